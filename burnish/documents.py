@@ -1,0 +1,136 @@
+"""YAML files that remember their lines, so that every fault can be pointed at."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, TypeVar, get_args
+
+from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic_core import ErrorDetails
+from ruamel.yaml import YAML
+from ruamel.yaml.error import MarkedYAMLError, YAMLError
+from ruamel.yaml.nodes import MappingNode, Node, SequenceNode
+
+from burnish.errors import BadInput, suggest
+
+MAX_VALUES = 100_000
+"""Counted with aliases expanded, which is what makes a small file expensive."""
+
+Place = tuple[str | int, ...]
+Schema = TypeVar("Schema", bound=BaseModel)
+
+
+class Strict(BaseModel):
+    """A part of a file: immutable, and with no unknown keys."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+
+
+@contextmanager
+def reading(path: Path) -> Iterator[None]:
+    """Turn the ways in which opening and decoding a user's file fails into clear errors."""
+    try:
+        yield
+    except OSError as error:
+        raise BadInput(f"{path}: cannot be read: {error.strerror or error}") from None
+    except UnicodeError as error:
+        raise BadInput(
+            f"{path}: is not in the expected encoding; save it as UTF-8 ({error})"
+        ) from None
+    except RecursionError:
+        raise BadInput(f"{path}: is nested too deeply") from None
+
+
+class Document:
+    """A YAML 1.2 mapping. Scalars stay as typed, and the schema says which are numbers."""
+
+    def __init__(self, path: Path, overrides: Mapping[str, Any] | None = None) -> None:
+        self.path = path
+        self.faults: list[str] = []
+        self._lines: dict[Place, int] = {(): 1}
+        with reading(path):
+            self.text = path.read_text("utf-8-sig")
+            root = self._compose()
+            if not isinstance(root, MappingNode):
+                raise BadInput(f"{path}:1: expected lines of the form `key: value`")
+            self.value = self._convert(root, ()) | dict(overrides or {})
+
+    def at(self, *place: str | int) -> str:
+        """The file, line and key of a place, as the start of a message."""
+        known = next(place[:n] for n in range(len(place), -1, -1) if place[:n] in self._lines)
+        keys = ".".join(key for key in place if isinstance(key, str))
+        return f"{self.path}:{self._lines[known]}" + (f": {keys}" if keys else "")
+
+    def fault(self, place: Place, message: str) -> None:
+        self.faults.append(f"{self.at(*place)}: {message}")
+
+    def raise_faults(self) -> None:
+        if self.faults:
+            raise BadInput(*self.faults)
+
+    def parse(self, schema: type[Schema]) -> Schema:
+        """Note each fault, and go on past unknown keys so that later checks can add theirs."""
+        try:
+            return schema.model_validate(self.value)
+        except ValidationError as error:
+            for details in error.errors():
+                self.fault(details["loc"], _explain(schema, details))
+        try:
+            return schema.model_validate(self.value, extra="ignore")
+        except ValidationError:
+            raise BadInput(*self.faults) from None
+
+    def _compose(self) -> Node | None:
+        try:
+            root: Node | None = YAML(typ="safe", pure=True).compose(self.text)
+        except MarkedYAMLError as error:
+            raise BadInput(
+                f"{self.path}:{error.problem_mark.line + 1}: not valid YAML: {error.problem}. "
+                "Indent with spaces, and put quotes around text that holds `: ` or starts with `{`"
+            ) from None
+        except YAMLError as error:
+            raise BadInput(f"{self.path}: not valid YAML: {error}") from None
+        return root
+
+    def _convert(self, node: Node, place: Place) -> Any:
+        self._lines.setdefault(place, node.start_mark.line + 1)
+        if len(self._lines) > MAX_VALUES:
+            raise BadInput(f"{self.path}: holds over {MAX_VALUES:,} values, counting aliases")
+        if isinstance(node, SequenceNode):
+            return [self._convert(item, (*place, n)) for n, item in enumerate(node.value)]
+        if not isinstance(node, MappingNode):
+            return None if str(node.tag).endswith(":null") else node.value
+        mapping: dict[str, Any] = {}
+        for key_node, value in node.value:
+            key = str(key_node.value) if isinstance(key_node.value, str) else "?"
+            self._lines[*place, key] = key_node.start_mark.line + 1
+            if key in mapping:
+                self.fault((*place, key), "this key stands twice; remove one")
+            else:
+                mapping[key] = self._convert(value, (*place, key))
+        return mapping
+
+
+def _explain(schema: type[BaseModel], error: ErrorDetails) -> str:
+    match error["type"]:
+        case "extra_forbidden":
+            *parents, key = error["loc"]
+            return f"unknown key; {suggest(str(key), _keys(schema, parents))}"
+        case "missing":
+            return "is missing; add it"
+        case "string_type" if isinstance(error["input"], dict | list):
+            return "should be text; put quotes around it"
+        case "model_type" | "dict_type":
+            return "should be a mapping of the form `key: value`"
+    return error["msg"].removeprefix("Value error, ").removeprefix("Input ")
+
+
+def _keys(schema: Any, place: list[str | int]) -> list[str]:
+    """The keys that are allowed at a place in a schema."""
+    if not (isinstance(schema, type) and issubclass(schema, BaseModel)):
+        return [key for inner in get_args(schema) for key in _keys(inner, place)]
+    fields = {field.alias or name: field for name, field in schema.model_fields.items()}
+    for n, key in enumerate(place):
+        if key in fields:
+            return _keys(fields[key].annotation, place[n + 1 :])
+    return list(fields)

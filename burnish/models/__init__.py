@@ -1,0 +1,1 @@
+"""One client for every model, its budget, and the embedded model."""

@@ -1,0 +1,82 @@
+"""The run's record of model calls: what was paid for, and what can be replayed."""
+
+from collections import defaultdict
+from contextvars import ContextVar
+from dataclasses import dataclass
+from typing import Any
+
+from burnish.models.budget import Cost, Ledger
+from burnish.storage.journal import Journal
+from burnish.tasks.spec import Budget
+
+caller: ContextVar[tuple[str | None, str | None]] = ContextVar("caller", default=(None, None))
+"""The id and the node's name of the node run that is making calls."""
+
+
+@dataclass(frozen=True, slots=True)
+class Reply:
+    text: str = ""
+    truncated: bool = False
+    tokens: int = 0
+    error: str | None = None
+    """Why the endpoint will not answer this one request, such as its length."""
+
+
+class CallLog:
+    """A hold is written before a request leaves, and its row once the outcome is known.
+
+    A hold with no row was lost to a kill. It may have been billed, so the budget counts it.
+    """
+
+    def __init__(self, journal: Journal, budget: Budget) -> None:
+        self._journal = journal
+        self.replies: dict[str, Reply] = {}
+        self.refused: dict[str, set[str]] = defaultdict(set)
+        """For each role, the settings that its endpoint does not accept."""
+        self.answered: set[str] = set()
+        """The roles that have had a reply."""
+        self.total = Cost()
+        self.estimated = 0
+        rows = journal.read("llm_calls", "* EXCLUDE (request, reasoning, recorded_at)")
+        for row in rows:
+            self._take(row)
+        holds = journal.read("holds", "id, calls, tokens, dollars, minutes")
+        settled = {row["id"] for row in rows}
+        lost = (
+            Cost(h["calls"], h["tokens"], h["dollars"]) for h in holds if h["id"] not in settled
+        )
+        self.minutes_before = max((hold["minutes"] for hold in holds), default=0.0)
+        self.ledger = Ledger(budget, sum(lost, self.total))
+
+    async def open(self, most: Cost) -> str:
+        await self.ledger.hold(most)
+        return self._hold(most)
+
+    def cancel(self, most: Cost) -> None:
+        """The request never reached a server."""
+        self._hold(-most)
+        self.ledger.settle(most, Cost())
+
+    def close(self, call_id: str, most: Cost, **row: Any) -> None:
+        node_run_id, node = caller.get()
+        self._journal.add("llm_calls", call_id, node_run_id=node_run_id, node=node, **row)
+        self.ledger.settle(most, self._take(row))
+
+    def _hold(self, most: Cost) -> str:
+        journal = self._journal
+        call_id = f"{journal.run_id}.{journal.attempt}.{journal.count('holds')}"
+        journal.add("holds", call_id, **vars(most), minutes=self.ledger.used("minutes"))
+        return call_id
+
+    def _take(self, row: dict[str, Any]) -> Cost:
+        cost = Cost(1, row["prompt_tokens"] + row["completion_tokens"], row["dollars"])
+        self.total += cost
+        if row["status"] in ("ok", "truncated"):
+            self.replies[row["key"]] = Reply(row["reply"], row["status"] != "ok", cost.tokens)
+            self.answered.add(row["role"])
+            self.estimated += row["tokens_estimated"]
+        elif row["status"] == "rejected":
+            self.replies[row["key"]] = Reply(error=row["error"])
+        elif setting := row["refused_setting"]:
+            self.refused[row["role"]].add(setting)
+        return cost

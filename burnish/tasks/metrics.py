@@ -1,0 +1,156 @@
+"""The metrics that need no model: each reads an answer from a reply and marks it from 0 to 1."""
+
+import asyncio
+import inspect
+import math
+import numbers
+import re
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Any
+
+from burnish.errors import Stopped
+from burnish.tasks.answers import Labels, boxed, plain, read_choice, read_number, stated
+from burnish.tasks.rows import Row
+
+
+@dataclass(frozen=True)
+class Mark:
+    score: float | None
+    """None if the reply could not be marked, which is not the same as wrong."""
+    extracted: str | None = None
+    feedback: str = ""
+
+
+class Metric:
+    """`exact`, and the base of the others: the stated answer equals the gold one."""
+
+    expects = "text"
+    answer_form = "your answer"
+    """How a step-by-step cue describes the last line."""
+
+    def read(self, text: str) -> str | None:
+        return plain(stated(text) or text) or None
+
+    def compare(self, answer: str, gold: str) -> float:
+        return float(answer == gold)
+
+    async def mark(self, reply: str, row: Row) -> Mark:
+        if (answer := self.read(reply)) is None:
+            return Mark(0.0, None, f"No single answer could be read; expected {self.expects}.")
+        golds = (self.read(gold) or gold for gold in row.answers)
+        return Mark(max(self.compare(answer, gold) for gold in golds), answer)
+
+
+class Label(Metric):
+    expects = answer_form = "one label"
+
+    def __init__(self, labels: Labels) -> None:
+        self.labels = labels
+
+    def read(self, text: str) -> str | None:
+        return self.labels.read(text)
+
+
+class Number(Metric):
+    expects = answer_form = "a number"
+
+    def read(self, text: str) -> str | None:
+        value = read_number(text)
+        return None if value is None else str(value)
+
+    def compare(self, answer: str, gold: str) -> float:
+        a, b = Fraction(answer), Fraction(gold)
+        whole = a.denominator == b.denominator == 1
+        return float(a == b or (not whole and math.isclose(a, b, rel_tol=1e-6)))
+
+
+class Choice(Metric):
+    expects = answer_form = "the letter of an option"
+
+    def read(self, text: str) -> str | None:
+        return read_choice(text)
+
+
+class F1(Metric):
+    """Overlap of words, without punctuation or articles. Each CJK character is a word."""
+
+    def compare(self, answer: str, gold: str) -> float:
+        ours, theirs = _words(answer), _words(gold)
+        total = ours.total() + theirs.total()
+        return 2 * (ours & theirs).total() / total if total else float(answer == gold)
+
+
+def _words(text: str) -> Counter[str]:
+    spaced = re.sub(r"[\u3040-\u30ff\u3400-\u9fff]", r" \g<0> ", re.sub(r"[^\w\s]", "", text))
+    return Counter(word for word in spaced.split() if word not in ("a", "an", "the"))
+
+
+class Math(Metric):
+    answer_form = "the result in \\boxed{}"
+
+    def read(self, text: str) -> str | None:
+        return (boxed(text) or stated(text) or text).strip().removesuffix(".") or None
+
+    async def mark(self, reply: str, row: Row) -> Mark:
+        from loky import get_reusable_executor
+
+        if (answer := self.read(reply)) is None:
+            return await super().mark(reply, row)
+        golds = [self.read(gold) or gold for gold in row.answers]
+        # math-verify bounds its work with signals, which need the main thread of a process.
+        worker = get_reusable_executor(max_workers=1, timeout=60)
+        same = answer in golds or await asyncio.wrap_future(worker.submit(_equal, answer, golds))
+        return Mark(float(same), answer)
+
+
+def _equal(answer: str, golds: list[str]) -> bool:
+    from math_verify import parse, verify
+
+    def parsed(text: str) -> Any:
+        bare = re.sub(r"\\[a-zA-Z]+|\\\$", "", text)
+        prose = "$" in bare or re.search(r"[a-zA-Z]{3} |\\[(\[]", re.sub(r"\{[^{}]*\}", "", bare))
+        return parse(text if prose else f"${text}$")
+
+    return any(verify(parsed(gold), parsed(answer)) for gold in golds)
+
+
+class Custom(Metric):
+    """The user's `function(reply, answer)`, which may also take `row`, and may be async."""
+
+    def __init__(self, name: str, function: Callable[..., Any]) -> None:
+        self.name, self.function = name, function
+        self.takes_row = "row" in inspect.signature(function).parameters
+        inspect.signature(function).bind("reply", "answer", **self._extra(None))
+
+    def _extra(self, row: Row | None) -> dict[str, Row | None]:
+        return {"row": row} if self.takes_row else {}
+
+    async def mark(self, reply: str, row: Row) -> Mark:
+        marks = []
+        for gold in row.answers or (None,):
+            try:
+                result = self.function(reply, gold, **self._extra(row))
+                result = await result if inspect.isawaitable(result) else result
+            except Exception as error:
+                return Mark(None, None, f"{self.name} raised {type(error).__name__}: {error}")
+            paired = isinstance(result, tuple) and len(result) == 2
+            score, feedback = result if paired else (result, "")
+            score = score.item() if hasattr(score, "item") else score
+            if not isinstance(score, numbers.Real) or not 0 <= float(score) <= 1:
+                raise Stopped(f"{self.name} returned {result!r}; a score runs from 0 to 1")
+            marks.append(Mark(float(score), None, str(feedback)))
+        return max(marks, key=lambda mark: mark.score or 0)
+
+
+BUILT_IN: dict[str, Callable[[list[Row]], Metric]] = {
+    "exact": lambda _: Metric(),
+    "label": lambda rows: Label(Labels(answer for row in rows for answer in row.answers)),
+    "number": lambda _: Number(),
+    "choice": lambda _: Choice(),
+    "math": lambda _: Math(),
+    "f1": lambda _: F1(),
+    "judge": lambda _: Metric(),  # Only reads answers, for voting. The marks come from a model.
+}

@@ -1,0 +1,139 @@
+"""Turn records into rows, and split them by their content."""
+
+import json
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from burnish.digest import digest
+from burnish.errors import BadInput, nearest, suggest
+from burnish.tasks.files import Table, fold, read_table
+from burnish.tasks.spec import Data
+
+_BRACES = re.compile(r"\{([^{}\n]+)\}")
+
+
+@dataclass(frozen=True, slots=True)
+class Row:
+    id: str
+    input: str
+    answers: tuple[str, ...]
+    """Every accepted answer. Empty for unlabelled data."""
+    key: str
+    """Equal for rows that ask the same thing."""
+    place: str = field(default="", compare=False)
+
+    @classmethod
+    def of(cls, text: str, answers: Iterable[str] = (), place: str = "") -> "Row":
+        accepted = tuple(answers)
+        return cls(digest(text, accepted), text, accepted, key_of(text), place)
+
+
+@dataclass(frozen=True)
+class Split:
+    """Both sides are in an order that is mixed, and that holds as the files grow."""
+
+    train: list[Row]
+    test: list[Row]
+    notes: list[str]
+
+
+def key_of(text: str) -> str:
+    return digest(" ".join(unicodedata.normalize("NFKC", text).casefold().split()))
+
+
+def as_text(value: Any) -> str:
+    if isinstance(value, list) and all(isinstance(item, str) for item in value):
+        value = "\n".join(value)
+    elif isinstance(value, bool | list | dict):
+        value = json.dumps(value, ensure_ascii=False, default=str)
+    text = "" if value is None else str(value).encode(errors="replace").decode()
+    return unicodedata.normalize("NFC", text).replace("\r\n", "\n").replace("\r", "\n").strip()
+
+
+def load_split(data: Data, folder: Path) -> Split:
+    names = [name for name in (data.path, data.train, data.test) if name]
+    files = [list(_rows(folder / Path(name).expanduser(), data)) for name in names]
+    held_out = (
+        {row.key for row in files[0] if int(row.key, 16) / 2**64 < data.holdout}
+        if data.path
+        else {row.key for row in files[1]}
+    )
+    test = _mixed(row for row in files[-1] if row.key in held_out)
+    train = _mixed(row for row in files[0] if row.key not in held_out)
+    notes = []
+    if left_out := sum(map(len, files)) - len(train) - len(test):
+        notes.append(f"{left_out} repeated rows count once, and on one side of the split only.")
+    if clashes := sum(n > 1 for n in Counter(row.key for row in train + test).values()):
+        notes.append(f"{clashes} inputs stand in several rows that differ in answer or spelling.")
+    return Split(train, test, notes)
+
+
+def _mixed(rows: Iterable[Row]) -> list[Row]:
+    return sorted(set(rows), key=lambda row: row.id)
+
+
+def _rows(path: Path, data: Data) -> Iterator[Row]:
+    slots = _BRACES.findall(data.input)
+    answer = data.answer and data.answer.removeprefix("{").removesuffix("}")
+    table = read_table(path, data.encoding, data.columns, {fold(n) for n in [*slots, answer or ""]})
+    fields = {slot: found for slot in slots if (found := _find(table, slot))}
+    for slot in slots:
+        if slot not in fields and (not fields or nearest(slot, table.columns, cutoff=0.8)):
+            raise _no_column(table, "data.input", slot)
+    if not fields:
+        raise BadInput(
+            f"{path}: data.input names no column; put one of {', '.join(table.columns)} in braces"
+        )
+    gold = _find(table, answer) if answer else None
+    if answer and not gold:
+        raise _no_column(table, "data.answer", answer)
+    if gold in fields.values():
+        raise BadInput(f"{path}: data.input shows the answer column '{answer}'; remove it")
+    for place, record in table.records:
+        values = {slot: as_text(_dig(record, keys)) for slot, keys in fields.items()}
+        if not any(values.values()):
+            raise BadInput(f"{place}: '{next(iter(fields))}' is empty; fill it or remove the row")
+        given = _dig(record, gold) if gold else []
+        answers = [a for a in map(as_text, given if isinstance(given, list) else [given]) if a]
+        if gold and not answers:
+            raise BadInput(f"{place}: '{answer}' is empty; fill it or remove the row")
+        yield Row.of(_fill(data.input, values), answers, place)
+
+
+def _fill(template: str, values: dict[str, str]) -> str:
+    return _BRACES.sub(lambda slot: values.get(slot[1], slot[0]), template).strip()
+
+
+def _find(table: Table, name: str) -> list[str] | None:
+    """The keys that lead to a column, or to a field inside one, as in `meta.topic`."""
+    for head, *rest in ([name], name.split(".")):
+        exact = [column for column in table.columns if column == head]
+        found = exact or [column for column in table.columns if fold(column) == fold(head)]
+        if len(found) > 1:
+            raise BadInput(f"{table.path}: {len(found)} columns are named '{head}'; rename one")
+        if found and not rest:
+            return found
+        if found and any(_dig(record, found + rest) is not None for _, record in table.records):
+            return found + rest
+    return None
+
+
+def _dig(value: Any, keys: list[str]) -> Any:
+    for key in keys:
+        if isinstance(value, list):
+            value = {str(n): item for n, item in enumerate(value)}
+        value = value.get(key) if isinstance(value, dict) else None
+    return value
+
+
+def _no_column(table: Table, key: str, name: str) -> BadInput:
+    known = [column[:40] for column in table.columns]
+    return BadInput(
+        f"{table.path}: {key} names the column '{name}', which is not there; "
+        f"{suggest(name, known)} (for a file with no header, set data.columns)"
+    )

@@ -1,0 +1,126 @@
+"""Write a task file that fits a data file."""
+
+import json
+import os
+import re
+from pathlib import Path
+from statistics import fmean
+
+from burnish.errors import BadInput
+from burnish.tasks.answers import boxed, read_choice, read_number, stated
+from burnish.tasks.files import Table, fold, read_table
+from burnish.tasks.rows import as_text
+
+DEFAULT_MODEL = "HuggingFaceTB/SmolLM2-360M-Instruct"
+
+_ANSWERS = (
+    "answer", "answers", "label", "category", "intent", "target", "targets", "class", "correct",
+    "gold", "expected", "ground truth", "output", "sentiment",
+)  # fmt: skip
+_INPUTS = (
+    "context", "passage", "story", "subject line", "title", "body", "text", "message", "input",
+    "inputs", "prompt", "problem", "question", "query", "options", "choices",
+)  # fmt: skip
+_PROMPTS = {
+    "label": "Classify the input. Reply with its label only.",
+    "choice": "Answer the question with the letter of the right option.",
+    "number": "Solve the problem. End with the number that answers it.",
+    "math": "Solve the problem. Put the result in \\boxed{}.",
+    "exact": "Reply with the answer only.",
+    "f1": "Answer in as few words as possible.",
+    "judge": "Reply helpfully.",
+}
+
+
+def write_task(data: Path, target: Path) -> None:
+    if target.exists():
+        raise BadInput(f"{target}: already exists; choose another file with --out")
+    table = read_table(data)
+    headless = _is_data(table)
+    if headless:
+        table = read_table(data, columns=[f"column{n + 1}" for n in range(len(table.columns))])
+    values = {c: [as_text(record.get(c)) for _, record in table.records] for c in table.columns}
+    answer = _answer(values)
+    first = [as_text(_first(record.get(answer))) for _, record in table.records] if answer else []
+    metric = _metric(first) if answer else "judge"
+    inputs = [column for column in table.columns if column != answer]
+    if headless and metric == "choice":
+        options = (f"({chr(65 + n)}) {{{column}}}" for n, column in enumerate(inputs[1:]))
+        template = "\n".join([f"{{{inputs[0]}}}", *options])
+    else:
+        longest = max(inputs, key=lambda column: sum(map(len, values[column])))
+        template = "\n".join(f"{{{column}}}" for column in _named(inputs, _INPUTS) or [longest])
+    lines = [
+        f"name: {_quoted(data.stem)}",
+        "data:",
+        f"  path: {_quoted(Path(os.path.relpath(data, target.parent)).as_posix())}",
+        *([f"  columns: [{', '.join(table.columns)}]  # the file has no header"] * headless),
+        f"  input: {_quoted(template)}  # what the model reads; columns go in braces",
+        *([f"  answer: {_quoted(answer)}"] if answer else []),
+        f"metric: {metric}  # {', '.join(_PROMPTS)}, or module:function",
+        f"prompt: {_quoted(_PROMPTS[metric])}",
+        "model:",
+        f"  local: {DEFAULT_MODEL}",
+        "  # Or, in place of `local`, any OpenAI-compatible endpoint:",
+        "  # name: my-model",
+        "  # base_url: http://localhost:8000/v1",
+        "  # api_key_env: OPENAI_API_KEY",
+        "method: gwo",
+        "budget: {calls: 1000}",
+    ]
+    try:
+        target.parent.mkdir(parents=True, exist_ok=True)
+        target.write_text("\n".join(lines) + "\n", "utf-8")
+    except OSError as error:
+        raise BadInput(f"{target}: cannot be written: {error.strerror}") from None
+
+
+def _quoted(text: str) -> str:
+    return json.dumps(text, ensure_ascii=False)
+
+
+def _first(value: object) -> object:
+    return value[0] if isinstance(value, list) and value else value
+
+
+def _named(columns: list[str], names: tuple[str, ...]) -> list[str]:
+    return [column for name in names for column in columns if fold(column) == name]
+
+
+def _is_data(table: Table) -> bool:
+    """Whether the supposed header is a row: it has no usual name, and a cell like those below."""
+    if not table.delimited or _named(table.columns, _ANSWERS + _INPUTS):
+        return False
+    return any(
+        len(name) > 50
+        or re.fullmatch(r"-?[\d.]+", name)
+        or any(record.get(name) == name for _, record in table.records)
+        for name in table.columns
+    )
+
+
+def _answer(values: dict[str, list[str]]) -> str | None:
+    if len(values) < 2:
+        return None
+    full = [column for column, cells in values.items() if all(cells) and len(set(cells)) > 1]
+    return next(iter(_named(list(values), _ANSWERS) + full[:0:-1]), None)
+
+
+def _metric(answers: list[str]) -> str:
+    finals = [stated(answer) or answer for answer in answers]
+    few = len(set(answers)) <= max(2, min(len(answers) / 3, 200))
+    if all(len(final) <= 3 and read_choice(final) for final in finals):
+        return "choice"
+    numeric = all(re.fullmatch(r"[-$\d,./ ]+", f) and read_number(f) is not None for f in finals)
+    if numeric and not (few and len(set(answers)) <= 10) and not any(map(_padded, finals)):
+        return "number"
+    if few:
+        return "label"
+    if any(boxed(answer) or "\\frac" in answer for answer in answers):
+        return "math"
+    return "f1" if fmean(len(answer.split()) for answer in answers) > 1.5 else "exact"
+
+
+def _padded(number: str) -> bool:
+    """`007` is a code, not a quantity."""
+    return bool(re.match(r"0\d", number))

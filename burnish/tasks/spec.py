@@ -1,0 +1,137 @@
+"""The schema of a task file."""
+
+import codecs
+from typing import Annotated, Any, Self
+from urllib.parse import urlsplit
+
+from pydantic import (
+    Field,
+    NonNegativeFloat,
+    NonNegativeInt,
+    PositiveFloat,
+    PositiveInt,
+    StringConstraints,
+    field_serializer,
+    field_validator,
+    model_validator,
+)
+
+from burnish.documents import Strict
+
+Text = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
+
+
+class Data(Strict):
+    path: Text | None = None
+    train: Text | None = None
+    test: Text | None = None
+    input: Text
+    answer: Text | None = None
+    holdout: float = Field(0.3, gt=0, lt=1)
+    columns: list[Text] | None = None
+    """Names for a CSV or TSV file that has no header."""
+    encoding: Text = "utf-8-sig"
+
+    @field_validator("encoding")
+    @classmethod
+    def _known(cls, name: str) -> str:
+        try:
+            return "utf-8-sig" if codecs.lookup(name).name == "utf-8" else name
+        except LookupError:
+            raise ValueError(f"'{name}' is no known encoding; try cp1252 or utf-16") from None
+
+    @model_validator(mode="after")
+    def _one_source(self) -> Self:
+        given = [bool(name) for name in (self.path, self.train, self.test)]
+        if given not in ([True, False, False], [False, True, True]):
+            raise ValueError("give either `path`, or both `train` and `test`")
+        return self
+
+
+class Price(Strict):
+    """Dollars per million tokens."""
+
+    input: NonNegativeFloat
+    output: NonNegativeFloat
+
+
+class Model(Strict):
+    name: Text | None = None
+    base_url: Text | None = None
+    api_key_env: Text | None = None
+    local: Text | None = None
+    concurrency: int = Field(16, ge=1, le=1000)
+    timeout: PositiveFloat | None = None
+    retries: NonNegativeInt = 6
+    max_tokens: PositiveInt | None = None
+    price: Price | None = None
+
+    @property
+    def label(self) -> str:
+        return self.local or self.name or ""
+
+    @field_validator("base_url")
+    @classmethod
+    def _http(cls, url: str | None) -> str | None:
+        if url is None:
+            return None
+        parts = urlsplit(url)
+        if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0:
+            raise ValueError("should be a URL such as http://localhost:8000/v1")
+        if parts.username or parts.password:
+            raise ValueError("holds a password; put it in a variable, named by `api_key_env`")
+        return url
+
+    @field_serializer("base_url")
+    def _without_query(self, url: str | None) -> str | None:
+        """A query may hold a key, so it is never written anywhere."""
+        return url and url.partition("?")[0]
+
+    @model_validator(mode="after")
+    def _one_kind(self) -> Self:
+        remote = (self.name, self.base_url, self.api_key_env)
+        if any(remote) if self.local else not (self.name and self.base_url):
+            raise ValueError("give either `local`, or both `name` and `base_url`")
+        return self
+
+
+class Budget(Strict):
+    calls: PositiveInt | None = None
+    tokens: PositiveInt | None = None
+    dollars: PositiveFloat | None = None
+    minutes: PositiveFloat | None = None
+
+
+class Gate(Strict):
+    alpha: float = Field(0.05, gt=0, lt=1)
+    rows: PositiveInt = 500
+
+
+class Method(Strict):
+    use: Text
+    preset: Text | None = None
+    settings: dict[str, dict[str, Any]] = Field({}, alias="with")
+
+    @model_validator(mode="before")
+    @classmethod
+    def _bare_name(cls, value: object) -> object:
+        return {"use": value} if isinstance(value, str) else value
+
+
+class Spec(Strict):
+    name: Text
+    data: Data
+    metric: Text
+    rubric: Text | None = None
+    prompt: Text
+    model: Model
+    teacher: Model | None = None
+    method: list[Method] = Field([Method.model_validate("gwo")], min_length=1)
+    budget: Budget = Budget()
+    gate: Gate = Gate()
+    seed: int = 0
+
+    @field_validator("method", mode="before")
+    @classmethod
+    def _one_or_many(cls, value: object) -> object:
+        return value if isinstance(value, list) else [value]

@@ -1,0 +1,124 @@
+"""Load a task file together with its data and metric."""
+
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+
+from burnish.digest import digest
+from burnish.documents import Document
+from burnish.errors import BadInput, suggest
+from burnish.tasks.candidate import SOLO, Agent, Candidate, Decoding
+from burnish.tasks.metrics import BUILT_IN, Custom, Metric
+from burnish.tasks.rows import Row, Split, load_split
+from burnish.tasks.spec import Spec
+from burnish.usercode import load_module, source_of
+
+
+@dataclass(frozen=True)
+class Task:
+    document: Document
+    spec: Spec
+    split: Split
+    metric: Metric
+    metric_source: str
+
+    @property
+    def folder(self) -> Path:
+        return self.document.path.parent
+
+    @property
+    def reply_limit(self) -> int:
+        """Tokens for a reply that may reason. The embedded model pays for them in minutes."""
+        return self.spec.model.max_tokens or (384 if self.spec.model.local else 1024)
+
+    @property
+    def seed_candidate(self) -> Candidate:
+        model, limit = self.spec.model, self.reply_limit
+        if model.local and not model.max_tokens and self.spec.metric == "label":
+            limit = 24 + max(len(row.answers[0].encode()) for row in self.split.train)
+        agent = Agent(self.spec.prompt, decoding=Decoding(temperature=0.0, max_tokens=limit))
+        return Candidate({SOLO: agent}, "the task's prompt")
+
+    def fingerprint(self) -> dict[str, str]:
+        """What must not change while a run is stopped. Addresses, keys and limits may."""
+        spec, split = self.spec, self.split
+        return {
+            "prompt": digest(spec.prompt),
+            "data": digest([row.id for row in split.train], [row.id for row in split.test]),
+            "metric": digest(spec.metric, spec.rubric, self.metric_source),
+            "name, seed, gate or reply limit": digest(
+                spec.name, spec.seed, spec.gate.model_dump(), self.reply_limit
+            ),
+            "model": digest(spec.model.label),
+            "teacher": digest((spec.teacher or spec.model).label),
+        }
+
+    def require_models(self) -> None:
+        """What a run needs from this machine, beyond its files."""
+        for role, model in (("model", self.spec.model), ("teacher", self.spec.teacher)):
+            if model and model.local and not find_spec("openvino_genai"):
+                install = 'in the Burnish checkout, run: pip install ".[local]"'
+                self.document.fault((role, "local"), f"needs the `local` extra; {install}")
+            if model and model.api_key_env and not os.environ.get(model.api_key_env, "").strip():
+                # What is not shaped like a variable's name may be the key itself.
+                name = model.api_key_env if model.api_key_env.isupper() else "that this names"
+                self.document.fault((role, "api_key_env"), f"the variable {name} is not set")
+        self.document.raise_faults()
+
+
+def load_task(path: Path, overrides: Mapping[str, Any] | None = None) -> Task:
+    document = Document(path / "task.yaml" if path.is_dir() else path, overrides)
+    spec = document.parse(Spec)
+    _check(document, spec)
+    try:
+        split = load_split(spec.data, document.path.parent)
+    except BadInput as error:
+        raise BadInput(*document.faults, str(error)) from None
+    if not split.train:
+        document.fault(("data",), "every row is held out, so none is left to train on; add rows")
+    document.raise_faults()
+    rows = split.train + split.test
+    if spec.metric not in BUILT_IN:
+        return Task(document, spec, split, *_custom(document, spec.metric))
+    metric = BUILT_IN[spec.metric](rows)
+    _check_answers(spec.metric, metric, rows)
+    return Task(document, spec, split, metric, "")
+
+
+def _check(document: Document, spec: Spec) -> None:
+    if spec.metric not in BUILT_IN and ":" not in spec.metric:
+        fix = suggest(spec.metric, [*BUILT_IN, "module:function"])
+        document.fault(("metric",), f"'{spec.metric}' is unknown; {fix}")
+    elif not spec.data.answer and spec.metric in BUILT_IN.keys() - {"judge"}:
+        document.fault(("data", "answer"), "is missing; name a column, or use `metric: judge`")
+    if spec.rubric and spec.metric != "judge":
+        document.fault(("rubric",), "is only read by `metric: judge`")
+    for role, model in (("model", spec.model), ("teacher", spec.teacher)):
+        if spec.budget.dollars and model and not model.local and not model.price:
+            fix = "add `price: {input: 0.15, output: 0.6}`, in dollars per million tokens"
+            document.fault((role,), f"a budget in dollars needs a price; {fix}")
+
+
+def _check_answers(name: str, metric: Metric, rows: list[Row]) -> None:
+    unread = [(r, a) for r in rows for a in r.answers if name != "judge" and not metric.read(a)]
+    if unread:
+        row, answer = unread[0]
+        raise BadInput(
+            f"{row.place}: the answer {answer[:60]!r} is not {metric.expects}, which "
+            f"`metric: {name}` needs ({len(unread)} such answers); fix it, or change the metric"
+        )
+
+
+def _custom(document: Document, name: str) -> tuple[Metric, str]:
+    module_name, _, function_name = name.rpartition(":")
+    module = load_module(module_name.removesuffix(".py"), document.path.parent)
+    if not callable(function := getattr(module, function_name, None)):
+        fix = suggest(function_name, (n for n, v in vars(module).items() if callable(v)))
+        raise BadInput(f"{document.at('metric')}: no function '{function_name}'; {fix}")
+    try:
+        return Custom(name, function), source_of(module)
+    except (TypeError, ValueError):
+        raise BadInput(f"{document.at('metric')}: {name} should take (reply, answer)") from None

@@ -1,0 +1,1 @@
+"""History: a journal that is sealed to Parquet, and read through DuckDB views."""

@@ -1,0 +1,129 @@
+"""The only writer of history: one append-only file per table for each attempt at a run."""
+
+import json
+import logging
+import os
+import time
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from datetime import UTC, datetime
+from io import FileIO
+from pathlib import Path
+from typing import Self
+
+import duckdb
+from filelock import Timeout
+
+from burnish.errors import BadInput, Stopped
+from burnish.storage.home import Home
+from burnish.storage.query import Record, connect, literal, query, select
+from burnish.storage.schema import TABLES
+
+SYNC_SECONDS = 1.0
+"""A record survives a kill once it is added, and a power cut once it is synced."""
+
+log = logging.getLogger("burnish")
+
+
+def now() -> str:
+    return datetime.now(UTC).isoformat()
+
+
+class Journal:
+    """Holds its run's lock while open. Adding a record twice is harmless, so work can replay."""
+
+    def __init__(self, home: Home, run_id: str) -> None:
+        self.home, self.run_id = home, run_id
+        self._files: dict[str, FileIO] = {}
+        self._unsynced: set[FileIO] = set()
+        self._synced_at = time.monotonic()
+        self._failure: Stopped | None = None
+
+    def __enter__(self) -> Self:
+        self.home.create()
+        with ExitStack() as stack:
+            try:
+                stack.enter_context(self.home.lock("run", self.run_id).acquire(timeout=2))
+            except Timeout:
+                raise BadInput(f"run {self.run_id} is going on in another process") from None
+            earlier = [path for table in TABLES for path in self.home.segments(table, self.run_id)]
+            self.attempt = 1 + max((int(path.stem.split(".")[-1]) for path in earlier), default=0)
+            self._seal()
+            self._ids = {table: {r["id"] for r in self.read(table, "id")} for table in TABLES}
+            self._unlock = stack.pop_all()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        with self._unlock:
+            for file in self._files.values():
+                file.close()
+            self._seal()
+
+    def read(self, table: str, columns: str = "*", where: str = "true") -> list[Record]:
+        """What this run has recorded, in any attempt."""
+        if not self.home.segments(table, self.run_id):
+            return []
+        return query(self.home, f"SELECT {columns} FROM {table} WHERE {where}", run_id=self.run_id)
+
+    def count(self, table: str) -> int:
+        return len(self._ids[table])
+
+    def add(self, table: str, id: str, /, **values: object) -> None:
+        if id in self._ids[table]:
+            return
+        record = {"id": id, "run_id": self.run_id, "recorded_at": now(), **values}
+        line = (json.dumps(record, ensure_ascii=False) + "\n").encode(errors="replace")
+        with self._writing():
+            file = self._files.get(table) or self._open(table)
+            while line:
+                line = line[file.write(line) :]
+        self._ids[table].add(id)
+        self._unsynced.add(file)
+        if time.monotonic() - self._synced_at > SYNC_SECONDS:
+            self.sync()
+
+    def sync(self) -> None:
+        with self._writing():
+            while self._unsynced:
+                os.fsync(self._unsynced.pop().fileno())
+        self._synced_at = time.monotonic()
+
+    @contextmanager
+    def _writing(self) -> Iterator[None]:
+        """After one failure nothing more is written, since it would follow half a line."""
+        if self._failure:
+            raise self._failure
+        try:
+            yield
+        except OSError as error:
+            self._failure = Stopped(f"{self.home.path}: cannot write history: {error.strerror}")
+            raise self._failure from None
+
+    def _open(self, table: str) -> FileIO:
+        self.home.table(table).mkdir(exist_ok=True)
+        path = self.home.table(table) / f"{self.run_id}.{self.attempt}.jsonl"
+        self._files[table] = FileIO(path, "a")
+        return self._files[table]
+
+    def _seal(self) -> None:
+        with connect() as connection:
+            for table in TABLES:
+                for path in self.home.table(table).glob(f"{self.run_id}.*.jsonl"):
+                    try:
+                        _seal(connection, table, path)
+                    except (OSError, duckdb.Error) as error:
+                        log.warning("%s stays a journal, and is still read: %s", path, error)
+
+
+def _seal(connection: duckdb.DuckDBPyConnection, table: str, journal: Path) -> None:
+    with journal.open("r+b") as file:
+        file.truncate(sum(len(line) for line in file if line.endswith(b"\n")))
+    draft = journal.with_suffix(".draft")
+    connection.execute(
+        f"COPY ({select(table, [journal], strict=True)}) TO {literal(draft)}"
+        " (FORMAT parquet, COMPRESSION zstd, ROW_GROUP_SIZE 16384)"
+    )
+    with draft.open("r+b") as file:
+        os.fsync(file.fileno())
+    draft.replace(journal.with_suffix(".parquet"))
+    journal.unlink()

@@ -1,0 +1,98 @@
+"""SQL over history. Views are built in memory from files, so readers never block a run."""
+
+import glob
+import json
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import duckdb
+
+from burnish.errors import BadInput
+from burnish.storage.home import Home, run_of
+from burnish.storage.schema import TABLES
+
+Record = dict[str, Any]
+
+MAX_RECORD_BYTES = 64 * 2**20
+
+
+def connect() -> duckdb.DuckDBPyConnection:
+    connection = duckdb.connect(config={"autoinstall_known_extensions": False})
+    connection.execute("SET TimeZone = 'UTC'; SET enable_progress_bar = false")
+    return connection
+
+
+def literal(text: object) -> str:
+    return "'" + str(text).replace("'", "''") + "'"
+
+
+def select(table: str, segments: Sequence[Path], *, strict: bool = False) -> str:
+    """A query for these files. Unless strict, it passes over a line that is still being written."""
+
+    def listed(suffix: str) -> list[str]:
+        return [literal(glob.escape(str(path))) for path in segments if path.suffix == suffix]
+
+    columns = TABLES[table].items()
+    nothing = ", ".join(f'NULL::{kind} AS "{name}"' for name, kind in columns)
+    parts = [f"SELECT {nothing} WHERE false"]
+    if sealed := listed(".parquet"):
+        parts.append(f"FROM read_parquet([{', '.join(sealed)}], hive_partitioning = false)")
+    if live := listed(".jsonl"):
+        types = ", ".join(f"'{name}': '{kind}'" for name, kind in columns)
+        parts.append(
+            f"FROM read_json([{', '.join(live)}], columns = {{{types}}}, hive_partitioning = false,"
+            f" format = 'newline_delimited', ignore_errors = {not strict},"
+            f" maximum_object_size = {MAX_RECORD_BYTES}) WHERE id IS NOT NULL"
+        )
+    return " UNION ALL ".join(parts)
+
+
+def _view(home: Home, table: str, segments: Sequence[Path]) -> str:
+    rows = select(table, segments)
+    if table != "runs":
+        return rows
+    unsealed = {run_of(path) for path in segments if path.suffix == ".jsonl"}
+    alive = ", ".join(literal(run) for run in unsealed if home.is_running(run))
+    return f"""
+        SELECT * REPLACE (
+            if(status = 'running' AND NOT list_contains([{alive}]::VARCHAR[], run_id),
+               'stopped', status) AS status)
+        FROM ({rows})
+        QUALIFY row_number() OVER (PARTITION BY run_id ORDER BY revision DESC) = 1"""
+
+
+def query(
+    home: Home, sql: str, parameters: Sequence[object] = (), *, run_id: str | None = None
+) -> list[Record]:
+    """Run a query on the whole history, or on one run's part of it. JSON columns come parsed."""
+    tables = [table for table in TABLES if table in sql.casefold()] or list(TABLES)
+    while True:
+        listing = {table: home.segments(table, run_id) for table in tables}
+        try:
+            with connect() as connection:
+                for table, segments in listing.items():
+                    connection.execute(f"CREATE VIEW {table} AS {_view(home, table, segments)}")
+                return _records(connection.sql(sql, params=list(parameters)))
+        except duckdb.Error as error:
+            # A journal that was sealed since the listing has gone. Anything else is the user's.
+            if all(path.exists() for segments in listing.values() for path in segments):
+                missing = isinstance(error, duckdb.CatalogException)
+                hint = [f"The views are {', '.join(TABLES)}."] if missing else []
+                raise BadInput(f"the query failed: {error}", *hint) from None
+
+
+def _records(result: duckdb.DuckDBPyRelation | None) -> list[Record]:
+    if result is None:
+        return []
+    names: list[str] = []
+    for name, *_ in result.description:
+        while name in names:
+            name += "_"
+        names.append(name)
+    parsed = [n for n, column in zip(names, result.description, strict=True) if column[1] == "JSON"]
+    table: Any = result.to_arrow_table()
+    records: list[Record] = table.rename_columns(names).to_pylist()
+    for record in records:
+        record.update({n: json.loads(record[n]) for n in parsed if record[n] is not None})
+    return records
