@@ -1,0 +1,1 @@
+"""Methods as YAML graphs: their schema, checker and compiler."""

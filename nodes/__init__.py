@@ -1,0 +1,1 @@
+"""Nodes: plain typed functions that graph files wire together."""

@@ -1,0 +1,37 @@
+"""What a node may use. It asks for this with a parameter of type `Context`."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from random import Random
+
+from burnish.models.client import Client
+from burnish.nodes.judge import Judge
+from burnish.nodes.scoring import Scorer
+from burnish.tasks.candidate import Candidate
+from burnish.tasks.metrics import Metric
+from burnish.tasks.pool import Pool
+from burnish.tasks.rows import Row
+from burnish.tasks.spec import Spec
+
+
+@dataclass(frozen=True)
+class Context:
+    spec: Spec
+    rows: list[Row]
+    """The training rows. Held-out rows cannot be reached from here."""
+    pool: Pool
+    """The training rows as demonstrations. Empty for unlabelled data."""
+    metric: Metric
+    seed: Candidate
+    """The task's own prompt."""
+    reply_limit: int
+    model: Client
+    teacher: Client
+    scorer: Scorer
+    judge: Judge
+    answers: int
+    """About how many scored answers the method can afford. It is the same after a resume."""
+    random: Random
+    """Seeded by the task's seed and this node run, so that a resumed node draws the same."""
+    report: Callable[..., None]
+    """Adds points to the `metrics` view: `report(round=2, best=0.8)`."""

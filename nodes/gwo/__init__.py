@@ -1,0 +1,1 @@
+"""Agent-GWO: a pack of candidates that moves toward its three best."""

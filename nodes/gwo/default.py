@@ -1,0 +1,97 @@
+"""The default procedure: start from strong recipes, race them, and learn from failures."""
+
+from dataclasses import replace
+from typing import Annotated
+
+from pydantic import Field, NonNegativeFloat, PositiveInt
+
+from burnish.nodes import recipes
+from burnish.nodes.context import Context
+from burnish.nodes.gwo import motion
+from burnish.nodes.gwo.hunt import LEADERS, Hunt, Ranking, Rounds, Start, Wolves
+from burnish.nodes.gwo.moves import Breeder, Move
+from burnish.nodes.proposals import Proposal
+from burnish.nodes.race import Heat, Runner, next_heats, standings
+from burnish.nodes.scoring import Score
+from burnish.tasks.candidate import Candidate
+
+MOVES: tuple[Move, ...] = (
+    "add_failures",
+    "rewrite",
+    "blend",
+    "trim",
+    "rewrite",
+    "decoding",
+    "grow",
+)
+
+
+def start_strong(
+    ctx: Context,
+    champion: Candidate,
+    wolves: Wolves = 5,
+    rounds: Rounds = 10,
+    rows: PositiveInt = 200,
+    block: PositiveInt = 20,
+) -> Start:
+    """`rows` and `block` shrink to fit the budget."""
+    seed, agent = ctx.seed, champion.agent
+    first = [
+        champion,
+        champion.derive("today's rows", pool=ctx.pool.id) if ctx.pool.demos else champion,
+        seed,
+        recipes.nearest_demos(ctx, seed),
+        recipes.random_demos(ctx, recipes.name_labels(ctx, seed)),
+        recipes.constrain(ctx, seed),
+        recipes.step_by_step(ctx, recipes.name_labels(ctx, seed)),
+    ]
+    if agent.demos or agent.nearest:  # The owner may have edited the prompt since.
+        first.append(first[1].derive("the task's prompt", instruction=seed.agent.instruction))
+    pack = [Runner(wolf) for n, wolf in enumerate(first) if wolf not in first[:n]]
+    course = ctx.random.sample(ctx.rows, max(1, min(rows, len(ctx.rows), ctx.answers // 5)))
+    block = max(1, min(block, ctx.answers // (3 * len(pack))))
+    hunt = Hunt(wolves, rounds, block, course, tried=[wolf.candidate.id for wolf in pack])
+    return pack, next_heats(pack, course, block), hunt
+
+
+def race_pack(
+    ctx: Context,
+    pack: list[Runner],
+    scores: list[Score],
+    hunt: Hunt,
+    confidence: Annotated[float, Field(ge=0.5, le=1)] = 0.8,
+    patience: PositiveInt = 3,
+) -> Ranking:
+    """A round ends when every wolf has run the whole course or is out."""
+    pack = standings([wolf.with_scores(scores) for wolf in pack], len(hunt.course), confidence)
+    alpha = pack[0]
+    ctx.report(round=hunt.round, best=alpha.mean)
+    if heats := next_heats(pack, hunt.course, hunt.block):
+        return pack, heats, hunt, alpha.candidate, "race"
+    hunt = replace(hunt, best=alpha.mean, stale=0 if alpha.mean > hunt.best else hunt.stale + 1)
+    done = hunt.round == hunt.rounds or hunt.stale == patience
+    return pack, [], hunt, alpha.candidate, "done" if done else "update"
+
+
+async def breed_followers(
+    ctx: Context,
+    pack: list[Runner],
+    hunt: Hunt,
+    moves: Annotated[tuple[Move, ...], Field(min_length=1)] = MOVES,
+    rule: motion.Rule = "weighted_mean",
+    sigma: NonNegativeFloat = 0.1,
+) -> tuple[list[Runner], list[Heat], Hunt, list[Proposal]]:
+    """The leaders stay. Each follower makes the next move that gives a wolf not tried before."""
+    leaders, tried, turn = pack[:LEADERS], list(hunt.tried), hunt.moves
+    breeder = Breeder(ctx, leaders, hunt, rule, sigma)
+    followers: list[Runner] = []
+    places = hunt.wolves - LEADERS
+    while len(followers) < places and turn < hunt.moves + max(len(moves), 2 * places):
+        wolf = await breeder.make(moves[turn % len(moves)])
+        turn += 1
+        if wolf.id not in tried:
+            tried.append(wolf.id)
+            followers.append(Runner(wolf))
+    pack = leaders + followers
+    hunt = replace(hunt, round=hunt.round + 1, moves=turn, tried=tried)
+    return pack, next_heats(pack, hunt.course, hunt.block), hunt, breeder.proposals

@@ -1,0 +1,74 @@
+"""Candidates that cost no search."""
+
+from collections import defaultdict
+from dataclasses import replace
+from itertools import chain, zip_longest
+from statistics import fmean
+
+from pydantic import NonNegativeInt, PositiveInt
+
+from burnish.nodes.context import Context
+from burnish.tasks.candidate import Candidate, Demo
+
+DEMO_CHARACTERS = 12_000
+"""The room for one kind of demonstrations, so that long rows get fewer."""
+MOST_CHOICES = 200
+
+
+def labels(ctx: Context) -> tuple[str, ...]:
+    """The training rows' answers, where they come from a small known set."""
+    if ctx.spec.metric not in ("label", "choice"):
+        return ()
+    found = sorted({demo.output for demo in ctx.pool.demos})
+    return tuple(found) if len(found) <= MOST_CHOICES else ()
+
+
+def room_for(ctx: Context, wanted: int) -> int:
+    """How many demonstrations fit."""
+    if not (demos := ctx.pool.demos):
+        return 0
+    size = fmean(len(demo.input) + len(demo.output) for demo in demos[:1000])
+    return min(wanted, len(demos) - 1, int(DEMO_CHARACTERS / size))
+
+
+def step_by_step(ctx: Context, candidate: Candidate) -> Candidate:
+    ending = f"End with a line that reads `Answer:` and then {ctx.metric.answer_form}."
+    cue = "Work through it step by step." + (f" {ending}" if ctx.pool.demos else "")
+    decoding = replace(candidate.agent.decoding, max_tokens=ctx.reply_limit)
+    return candidate.derive("step by step", cue=cue, choices=(), decoding=decoding)
+
+
+def majority_vote(
+    ctx: Context, candidate: Candidate, samples: PositiveInt = 5, temperature: float = 0.7
+) -> Candidate:
+    decoding = replace(candidate.agent.decoding, temperature=temperature)
+    return candidate.derive("self-consistency", samples=samples, decoding=decoding)
+
+
+def nearest_demos(ctx: Context, candidate: Candidate, count: NonNegativeInt = 8) -> Candidate:
+    count = room_for(ctx, count)
+    return candidate.derive("nearest demonstrations", nearest=count, pool=ctx.pool.id)
+
+
+def random_demos(ctx: Context, candidate: Candidate, count: NonNegativeInt = 16) -> Candidate:
+    """Spread evenly over the labels, where there are labels."""
+    by_label: dict[str, list[Demo]] = defaultdict(list)
+    closed = bool(labels(ctx))
+    for demo in ctx.random.sample(ctx.pool.demos, len(ctx.pool.demos)):
+        by_label[demo.output if closed else ""].append(demo)
+    demos = list(filter(None, chain(*zip_longest(*by_label.values()))))[: room_for(ctx, count)]
+    ctx.random.shuffle(demos)
+    return candidate.derive("random demonstrations", demos=tuple(demos))
+
+
+def name_labels(ctx: Context, candidate: Candidate) -> Candidate:
+    """List the labels in the instruction, unless it has them all."""
+    instruction, known = candidate.agent.instruction, labels(ctx)
+    if ctx.spec.metric == "label" and not all(label in instruction for label in known):
+        instruction += f"\n\nReply with exactly one of these labels: {', '.join(known)}"
+    return candidate.derive("labels named", instruction=instruction)
+
+
+def constrain(ctx: Context, candidate: Candidate) -> Candidate:
+    choices = () if "response_format" in ctx.model.refused else labels(ctx)
+    return candidate.derive("constrained reply", choices=choices)
