@@ -1,0 +1,5 @@
+"""The `burnish` command."""
+
+from burnish.cli.commands import main
+
+__all__ = ["main"]

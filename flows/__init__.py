@@ -1,0 +1,1 @@
+"""A run from start to gate, and the Prefect flow around it."""

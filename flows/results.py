@@ -1,0 +1,97 @@
+"""What commands and the Python API return. `--json` prints these fields."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any
+
+
+@dataclass(frozen=True, kw_only=True)
+class Result:
+    run_id: str
+    task: str
+    status: str = "finished"
+    calls: int = 0
+    tokens: int = 0
+    dollars: float = 0.0
+    score: float | None = None
+    rows: int = 0
+    interval: tuple[float, float] | None = None
+    errors: int = 0
+    truncated: int = 0
+    answer_tokens: float | None = None
+    candidate_id: str | None = None
+    version: int = 0
+    """The champion's version when the run ended. 0 is the task's own prompt."""
+    notes: list[str] = field(default_factory=list)
+
+
+@dataclass(frozen=True, kw_only=True)
+class RunResult(Result):
+    """`score` is the winner's and `baseline` the champion's; `interval` is of the gain."""
+
+    promoted: bool = False
+    verdict: str = ""
+    baseline: float | None = None
+    p_value: float = 1.0
+    alpha: float = 0.0
+    fixed: int = 0
+    broken: int = 0
+    baseline_tokens: float | None = None
+    search_baseline: float | None = None
+    search_score: float | None = None
+    search_rows: int = 0
+    """The training rows on which the search scored both."""
+    winner: str = ""
+    instruction: str = ""
+
+
+@dataclass(frozen=True, kw_only=True)
+class EvalResult(Result):
+    split: str = "test"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Estimate:
+    task: str
+    methods: list[str]
+    train_rows: int
+    test_rows: int
+    gate_rows: int
+    calls: int
+    """The most that a run can send, or what it plans for if the budget does not count calls."""
+    tokens: int
+    dollars: float | None
+    example: str
+    """The first training row, as the model will see it."""
+    notes: list[str]
+
+
+@dataclass(frozen=True)
+class Progress:
+    run_id: str
+    stage: str
+    round: int | None = None
+    best: float | None = None
+    calls: int = 0
+    tokens: int = 0
+    used: float = 0.0
+    """The share that is spent of the tightest limit."""
+    seconds_left: float | None = None
+
+    def __str__(self) -> str:
+        parts = [self.stage + (f", round {self.round}" if self.round else "")]
+        if self.best is not None:
+            parts.append(f"best {self.best:.1%}")
+        if self.calls:
+            parts.append(f"{self.calls:,} calls, {self.used:.0%} of the budget")
+        if self.seconds_left is not None:
+            parts.append("up to {}:{:02} left".format(*divmod(round(self.seconds_left), 60)))
+        return " | ".join(parts)
+
+
+Watch = Callable[[Progress], None]
+
+
+def stored_result(kind: str, values: dict[str, Any]) -> Result:
+    values = values | {"interval": values["interval"] and tuple(values["interval"])}
+    return (EvalResult if kind == "eval" else RunResult)(**values)

@@ -1,0 +1,145 @@
+"""The stages of a run: each method's search, and then the gate."""
+
+from dataclasses import asdict, replace
+from random import Random
+from statistics import fmean
+from typing import Any
+
+from burnish.flows.job import Job
+from burnish.flows.results import EvalResult, Result, RunResult
+from burnish.graphs.execute import execute
+from burnish.graphs.recorder import Recorder
+from burnish.models.calls import CallLog
+from burnish.models.client import Client
+from burnish.nodes.context import Context
+from burnish.nodes.gate import calls_per_score, gate
+from burnish.nodes.judge import Judge
+from burnish.nodes.program import SingleAgent
+from burnish.nodes.scoring import Scorer
+from burnish.nodes.statistics import score_interval
+from burnish.storage.journal import Journal
+from burnish.storage.records import promote, shared_scores
+from burnish.tasks.candidate import Candidate, Decoding
+
+
+class Stages:
+    """A stage that an earlier attempt finished is read back, and not run again."""
+
+    def __init__(
+        self, job: Job, journal: Journal, calls: CallLog, model: Client, teacher: Client
+    ) -> None:
+        task, spec = job.task, job.task.spec
+        self.job, self.journal, self.calls = job, journal, calls
+        self.recorder = Recorder(journal, calls, task, job.pool)
+        judge = Judge(teacher, spec.prompt, spec.rubric)
+        self.scorer = Scorer(
+            program=SingleAgent(model, task.metric, job.pools),
+            mark=judge.mark if spec.metric == "judge" else task.metric.mark,
+            record=self.recorder.evaluation,
+            at_once=2 * spec.model.concurrency,
+        )
+        searching = (job.planned_calls - job.gate_calls) // max(len(job.methods), 1)
+        self.context = Context(
+            spec=spec,
+            rows=task.split.train,
+            pool=job.pool,
+            metric=task.metric,
+            seed=task.seed_candidate,
+            reply_limit=task.reply_limit,
+            model=model,
+            teacher=teacher,
+            scorer=self.scorer,
+            judge=judge,
+            answers=max(searching, 0) // calls_per_score(task),
+            random=Random(spec.seed),
+            report=self.recorder.report,
+        )
+
+    async def search(self, index: int, candidate: Candidate) -> Candidate:
+        job, recorder, graph = self.job, self.recorder, self.job.methods[index]
+        path = f"{graph.spec.name}.{index + 1}"
+        if not (outputs := recorder.finished(path)):
+            self.calls.ledger.allow((index + 1) / len(job.methods), job.gate_calls)
+            inputs = recorder.freeze({"candidate": candidate})
+            with recorder.node_run(path, graph.spec.name, graph="run", inputs=inputs) as outputs:
+                checkpoint = job.home.checkpoint(job.run_id)
+                winner = await execute(graph, candidate, self.context, recorder, checkpoint, path)
+                await self.context.model.drain()
+                await self.context.teacher.drain()
+                outputs["candidate"] = recorder.freeze(winner)
+        found: Candidate = recorder.thaw(outputs["candidate"])
+        return found
+
+    async def gate(self, winner: Candidate) -> Result:
+        job, recorder, champion = self.job, self.recorder, self.job.champion
+        if not (outputs := recorder.finished("gate")):
+            self.calls.ledger.allow()
+            same = self._accepted(winner) == self._accepted(champion)
+            winner = champion if same else self._accepted(winner)
+            inputs = recorder.freeze({"champion": champion, "winner": winner})
+            with recorder.node_run("gate", "gate", graph="run", inputs=inputs) as outputs:
+                verdict = await gate(
+                    self.scorer, champion, winner, job.rows, job.task.spec.gate.alpha
+                )
+                outputs |= recorder.freeze({"verdict": asdict(verdict), "winner": winner})
+        tested, evidence = recorder.thaw(outputs["winner"]), dict(outputs["verdict"])
+        winner, version = self._accepted(tested), None
+        if evidence.pop("passed"):
+            version = promote(
+                self.journal,
+                job.task.spec.name,
+                job.options["version"],
+                candidate_id=recorder.candidate(winner),
+                previous_id=champion.id,
+                body=winner.body,
+                **{key: evidence[key] for key in ("baseline", "score", "p_value")},
+            )
+            if version is None:
+                evidence["verdict"] = (
+                    "Not promoted: another run has replaced the champion meanwhile."
+                )
+        return RunResult(
+            **evidence | self._common(winner) | shared_scores(self.journal, champion.id, tested.id),
+            promoted=version is not None,
+            version=version or job.options["version"],
+            winner=winner.agent.describe(),
+            instruction=winner.agent.instruction,
+        )
+
+    async def evaluate(self) -> Result:
+        job = self.job
+        with self.recorder.node_run("eval", "eval", graph="run") as outputs:
+            scores = [score for (score,) in await self.scorer.sweep([job.champion], job.rows)]
+            values = [score.value for score in scores]
+            outputs |= {
+                "score": fmean(values) if scores else None,
+                "interval": score_interval(values) if scores else None,
+                "answer_tokens": fmean(s.answer.reply.tokens for s in scores) if scores else None,
+                "rows": len(scores),
+                "errors": sum(score.status == "error" for score in scores),
+                "truncated": sum(score.status == "truncated" for score in scores),
+            }
+        common = self._common(job.champion)
+        if len(scores) < len(job.rows):
+            common["notes"].append(f"The budget covered {len(scores)} of {len(job.rows)} rows.")
+        return EvalResult(
+            **outputs | common, split=job.options["split"], version=job.options["version"]
+        )
+
+    def _accepted(self, candidate: Candidate) -> Candidate:
+        """Without the settings that the endpoint refused, which were never in effect."""
+        decoding, refused = candidate.agent.decoding, self.context.model.refused - {"max_tokens"}
+        unset: dict[str, Any] = dict.fromkeys(refused & vars(Decoding()).keys())
+        return candidate.derive("refused settings removed", decoding=replace(decoding, **unset))
+
+    def _common(self, candidate: Candidate) -> dict[str, Any]:
+        notes = self.job.notes + [
+            f"The {role} endpoint refuses `{setting}`, so it was left out and is not tuned."
+            for role, settings in self.calls.refused.items()
+            for setting in sorted(settings - {"max_tokens"})
+        ]
+        if count := self.calls.estimated:
+            notes.append(f"{count} replies came with no usage; their tokens are estimated.")
+        job = self.job
+        names = {"run_id": job.run_id, "task": job.task.spec.name, "candidate_id": candidate.id}
+        return names | asdict(self.calls.total) | {"notes": notes}
