@@ -21,8 +21,7 @@ Around = Callable[[str, Callable[[], Awaitable[Any]]], Awaitable[Any]]
 """Runs one named stage. Prefect makes each a task run."""
 
 
-async def attempt(job: Job, watch: Watch, around: Outcome = TypeVar("Outcome")
-Around = lambda _, stage: stage()) -> Result:
+async def attempt(job: Job, watch: Watch, around: Around = lambda _, stage: stage()) -> Result:
     job.task.require_models()
     with Journal(job.home, job.run_id) as journal:
         earlier = journal.read("runs")
