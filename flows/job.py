@@ -139,7 +139,20 @@ class Job:
         if self.kind == "eval":
             per_row = calls_per_score(self.task) + self.champion.agent.samples - 1
             return min(len(self.rows) * per_row, self.budget.calls or 2**63)
-        return self.budget.calls or DEFAULT_CALLS + self.gate_calls
+        budget, (tokens, dollars) = self.budget, self._per_call
+        limits = ((budget.calls, 1), (budget.tokens, tokens), (budget.dollars, dollars))
+        fitting = [max(1, int(limit / each)) for limit, each in limits if limit and each]
+        return min(fitting, default=DEFAULT_CALLS + self.gate_calls)
+
+    @cached_property
+    def _per_call(self) -> tuple[float, float | None]:
+        """Tokens and dollars, supposing eight demonstrations and a short reply."""
+        spec, rows = self.task.spec, self.task.split.train
+        row = fmean(len(row.input) + len("".join(row.answers[:1])) for row in rows) / 4 + 10
+        read, written = len(spec.prompt) / 4 + row + min(8 * row, 3000), self.task.reply_limit / 8
+        if price := spec.model.price:
+            return read + written, (read * price.input + written * price.output) / 1e6
+        return read + written, 0.0 if spec.model.local else None
 
     @property
     def notes(self) -> list[str]:
@@ -151,15 +164,8 @@ class Job:
         return notes
 
     def estimate(self) -> Estimate:
-        """Tokens suppose four characters each, eight demonstrations and a short reply."""
         spec, split, calls = self.task.spec, self.task.split, self.planned_calls
-        row = fmean(len(row.input) + len("".join(row.answers[:1])) for row in split.train) / 4 + 10
-        read, written = len(spec.prompt) / 4 + row + min(8 * row, 3000), self.task.reply_limit / 8
-        price, dollars = spec.model.price, 0.0 if spec.model.local else None
-        if price:
-            dollars = calls * (read * price.input + written * price.output) / 1e6
-            dollars = min(dollars, spec.budget.dollars or dollars)
-        tokens = round(calls * (read + written))
+        tokens, dollars = self._per_call
         return Estimate(
             task=spec.name,
             methods=[method.spec.name for method in self.methods],
@@ -167,8 +173,8 @@ class Job:
             test_rows=len(split.test),
             gate_rows=len(self.rows),
             calls=calls,
-            tokens=min(tokens, spec.budget.tokens or tokens),
-            dollars=dollars,
+            tokens=round(calls * tokens),
+            dollars=dollars and calls * dollars,
             example=split.train[0].input,
             notes=self.notes,
         )

@@ -58,7 +58,7 @@ class Estimate:
     test_rows: int
     gate_rows: int
     calls: int
-    """The most that a run can send, or what it plans for if the budget does not count calls."""
+    """What the budget is expected to allow."""
     tokens: int
     dollars: float | None
     example: str

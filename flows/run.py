@@ -112,7 +112,7 @@ async def _tick(stages: Stages, stage: str, watch: Watch) -> None:
                 best=latest.get("best"),
                 calls=calls.total.calls,
                 tokens=calls.total.tokens,
-                used=max([*used, calls.total.calls / job.planned_calls]),
+                used=max(used, default=calls.total.calls / job.planned_calls),
                 seconds_left=left,
             )
         )

@@ -9,6 +9,7 @@ from burnish.flows.job import Job
 from burnish.flows.results import EvalResult, Result, RunResult
 from burnish.graphs.execute import execute
 from burnish.graphs.recorder import Recorder
+from burnish.models.budget import MOST_FOR_GATE
 from burnish.models.calls import CallLog
 from burnish.models.client import Client
 from burnish.nodes.context import Context
@@ -38,7 +39,7 @@ class Stages:
             record=self.recorder.evaluation,
             at_once=2 * spec.model.concurrency,
         )
-        searching = (job.planned_calls - job.gate_calls) // max(len(job.methods), 1)
+        searching = max(job.planned_calls - job.gate_calls, job.planned_calls * (1 - MOST_FOR_GATE))
         self.context = Context(
             spec=spec,
             rows=task.split.train,
@@ -50,7 +51,8 @@ class Stages:
             teacher=teacher,
             scorer=self.scorer,
             judge=judge,
-            answers=max(searching, 0) // calls_per_score(task),
+            answers=int(searching / max(len(job.methods), 1) / calls_per_score(task)),
+            answers_left=lambda: calls.ledger.calls_left() / calls_per_score(task),
             random=Random(spec.seed),
             report=self.recorder.report,
         )

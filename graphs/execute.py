@@ -1,6 +1,6 @@
 """Run a method from its checkpoint."""
 
-from contextlib import suppress
+from contextlib import AsyncExitStack, suppress
 from pathlib import Path
 
 import aiosqlite
@@ -27,7 +27,10 @@ async def execute(
     """The last value of `candidate`, when the graph ends or when the budget does."""
     # Every cycle has its own limit, so LangGraph's is not needed.
     config = {"configurable": {"thread_id": path}, "recursion_limit": 2**31}
-    async with aiosqlite.connect(checkpoint) as connection:
+    async with AsyncExitStack() as stack:
+        connection = await stack.enter_async_context(aiosqlite.connect(checkpoint))
+        # A failing node cancels its siblings' writes, and one left open would lock out a retry.
+        stack.push_async_callback(connection.rollback)
         saver = AsyncSqliteSaver(connection, serde=JsonPlusSerializer(allowed_msgpack_modules=None))
         program = build(graph, context, recorder).compile(saver)
         begun = (await program.aget_state(config)).created_at

@@ -31,6 +31,8 @@ class Context:
     judge: Judge
     answers: int
     """About how many scored answers the method can afford. It is the same after a resume."""
+    answers_left: Callable[[], float]
+    """About how many it can still afford. Use it to stop, since it may differ after a resume."""
     random: Random
     """Seeded by the task's seed and this node run, so that a resumed node draws the same."""
     report: Callable[..., None]

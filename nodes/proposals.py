@@ -34,6 +34,7 @@ _CHAT = re.compile(
     r"no problem|how (?:can|may) i|here you go|hope (?:this|that))",
     re.I,
 )
+_COMMENTARY = re.compile(r"\b(?:system|this|new|better|improved|revised|original) prompts?\b", re.I)
 _SETS_PROBLEM = re.compile(
     r"\b(?:create|generate|invent|compose|design|devise|write|make up|come up with|pose) "
     r"(?:(?!to |for |of |the )[\w-]+,? ){0,4}(?:problem|question|puzzle|exercise)s?\b",
@@ -93,7 +94,9 @@ def read_proposal(reply: Reply, prompt: str, inputs: Sequence[str]) -> Proposal:
     faults = {
         "it is too long": len(text) > most,
         "it is malformed": text.count("```") % 2 or text.startswith(("{", "[")),
-        "it is no instruction": len(_words(text)) < 3 or _CHAT.match(text),
+        "it is no instruction": len(_words(text)) < 3
+        or _CHAT.match(text)
+        or (_COMMENTARY.search(text) and "prompt" not in prompt.casefold()),
         "it asks for a new problem": _SETS_PROBLEM.search(text)
         and not _SETS_PROBLEM.search(prompt),
         "it quotes a training row": _quotes(text, prompt, inputs),

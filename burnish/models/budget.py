@@ -61,6 +61,16 @@ class Ledger:
             reserve = min(2 * mean * self._gate_calls, MOST_FOR_GATE * limit)
         return float(self._share * (limit - reserve))
 
+    def calls_left(self) -> float:
+        """How many more calls the stage can afford, at the mean cost so far."""
+        calls = self.spent.calls
+        left = [
+            (self.ceiling(unit) - used) * calls / used
+            for unit in self.limits
+            if calls and (used := self.used(unit))
+        ]
+        return min([self.ceiling("calls") - calls, *left])
+
     async def hold(self, most: Cost) -> None:
         while self._over(self._held + most):
             if unit := self._over(most):

@@ -103,6 +103,8 @@ class Endpoint:
                 follow_redirects=False, trust_env=not on_loopback
             ),
         ).root_async_client
+        # These come from the environment, and are not for whichever endpoint a task names.
+        self._client.organization = self._client.project = None
 
     @classmethod
     def remote(cls, model: Model) -> "Endpoint":
@@ -119,10 +121,10 @@ class Endpoint:
         except openai.APIStatusError as error:
             response = error.response
             return self._refusal(response.status_code, response.text, body, response.headers)
-        except (TimeoutError, openai.APITimeoutError):
-            return Failure("transient", f"no reply within {self._timeout:g} s")
-        except (openai.APIConnectionError, aiohttp.ClientError) as error:
-            causes = _causes(error)
+        except (TimeoutError, openai.APIConnectionError, aiohttp.ClientError) as error:
+            causes = _causes(error)  # The transport calls most failures of a connection time-outs.
+            if any(isinstance(cause, TimeoutError) for cause in causes):
+                return Failure("transient", f"no reply within {self._timeout:g} s")
             unreached = any(isinstance(cause, aiohttp.ClientConnectorError) for cause in causes)
             message = self._hide(f"the connection failed: {causes[-1]}")
             return Failure("unreached" if unreached else "transient", message)

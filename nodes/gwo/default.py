@@ -16,6 +16,7 @@ from burnish.nodes.scoring import Score
 from burnish.tasks.candidate import Candidate
 
 MOVES: tuple[Move, ...] = (
+    "constrain",
     "add_failures",
     "rewrite",
     "blend",
@@ -67,9 +68,12 @@ def race_pack(
     alpha = pack[0]
     ctx.report(round=hunt.round, best=alpha.mean)
     if heats := next_heats(pack, hunt.course, hunt.block):
-        return pack, heats, hunt, alpha.candidate, "race"
+        affordable = sum(len(heat.rows) for heat in heats) <= ctx.answers_left()
+        return pack, heats, hunt, alpha.candidate, "race" if affordable else "done"
     hunt = replace(hunt, best=alpha.mean, stale=0 if alpha.mean > hunt.best else hunt.stale + 1)
+    # A follower can only win by running the whole course.
     done = hunt.round == hunt.rounds or hunt.stale == patience
+    done = done or ctx.answers_left() < len(hunt.course) + hunt.block
     return pack, [], hunt, alpha.candidate, "done" if done else "update"
 
 

@@ -13,7 +13,7 @@ from burnish.nodes.scoring import Score
 from burnish.tasks.answers import visible
 from burnish.tasks.candidate import Candidate, Demo
 
-Move = Literal["add_failures", "rewrite", "blend", "trim", "grow", "decoding"]
+Move = Literal["constrain", "add_failures", "rewrite", "blend", "trim", "grow", "decoding"]
 
 SHOWN = 4
 """The rows that one move adds, or that one rewrite sees."""
@@ -39,6 +39,8 @@ class Breeder:
         if self.leaders[0].mean == 1:  # Only a cheaper wolf can beat it.
             return self.alpha
         match move:
+            case "constrain":
+                return await self._constrain()
             case "add_failures":
                 return await self._add_failures()
             case "rewrite":
@@ -56,6 +58,12 @@ class Breeder:
         rows = [row for row in self.hunt.course if (scores[row.id] < 1) == failed]
         chosen = self.ctx.random.sample(rows, min(SHOWN, len(rows)))
         return await self.ctx.scorer.score(self.alpha, chosen)
+
+    async def _constrain(self) -> Candidate:
+        """For an alpha whose failures include labels of its own making."""
+        if self.alpha.agent.cue or all(s.mark.extracted for s in await self._some(failed=True)):
+            return self.alpha
+        return recipes.constrain(self.ctx, self.alpha)
 
     async def _add_failures(self) -> Candidate:
         """Bare answers would teach a wolf to stop reasoning, so one that does gets its own work."""

@@ -1,0 +1,31 @@
+import os
+import tempfile
+
+import pytest
+from hypothesis import settings
+
+from tests.project import Project
+from tests.scripted import Scripted
+
+settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=60)
+settings.load_profile("seeded")
+
+# No test may report to the developer's own Prefect server, or read their profile.
+for name in [name for name in os.environ if name.startswith("PREFECT_")]:
+    del os.environ[name]
+_prefect_home = tempfile.TemporaryDirectory(ignore_cleanup_errors=True)
+os.environ["PREFECT_HOME"] = _prefect_home.name
+
+
+@pytest.fixture
+def endpoint():
+    server = Scripted()
+    yield server
+    server.close()
+
+
+@pytest.fixture
+def project(tmp_path, endpoint, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.delenv("BURNISH_HOME", raising=False)
+    return Project(tmp_path, endpoint.url)
