@@ -29,9 +29,9 @@ async def execute(
     config = {"configurable": {"thread_id": path}, "recursion_limit": 2**31}
     async with AsyncExitStack() as stack:
         connection = await stack.enter_async_context(aiosqlite.connect(checkpoint))
-        # A failing node cancels its siblings' writes, and one left open would lock out a retry.
-        stack.push_async_callback(connection.rollback)
         saver = AsyncSqliteSaver(connection, serde=JsonPlusSerializer(allowed_msgpack_modules=None))
+        # After a failure LangGraph may still be writing. Closing on that would lock out a retry.
+        stack.push_async_callback(saver.lock.acquire)
         program = build(graph, context, recorder).compile(saver)
         begun = (await program.aget_state(config)).created_at
         first = None if begun else start(path, {"candidate": recorder.freeze(candidate)})
