@@ -1,6 +1,35 @@
 """Burnish improves LLM agents on their owner's data."""
 
-from burnish.api import check, evaluate, resume, run, sql
+from burnish.api import (
+    check,
+    connect,
+    evaluate,
+    export,
+    load,
+    resume,
+    rollback,
+    run,
+    sql,
+    sweep,
+    versions,
+    write_report,
+)
 from burnish.errors import BadInput, BurnishError, Stopped
 
-__all__ = ["BadInput", "BurnishError", "Stopped", "check", "evaluate", "resume", "run", "sql"]
+__all__ = [
+    "BadInput",
+    "BurnishError",
+    "Stopped",
+    "check",
+    "connect",
+    "evaluate",
+    "export",
+    "load",
+    "resume",
+    "rollback",
+    "run",
+    "sql",
+    "sweep",
+    "versions",
+    "write_report",
+]

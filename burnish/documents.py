@@ -53,7 +53,11 @@ class Document:
             root = self._compose()
             if not isinstance(root, MappingNode):
                 raise BadInput(f"{path}:1: expected lines of the form `key: value`")
-            self.value = self._convert(root, ()) | dict(overrides or {})
+            self.value = self._convert(root, ())
+        for key, value in (overrides or {}).items():
+            outer, _, inner = key.partition(".")  # As in `model.name`, which keeps the other keys.
+            kept = self.value.get(outer) if isinstance(self.value.get(outer), dict) else {}
+            self.value[outer] = kept | {inner: value} if inner else value
 
     def at(self, *place: str | int) -> str:
         """The file, line and key of a place, as the start of a message."""

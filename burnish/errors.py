@@ -1,7 +1,9 @@
 """The three ways in which work ends early."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from difflib import get_close_matches
+from pathlib import Path
 
 
 class BurnishError(Exception):
@@ -27,6 +29,14 @@ class Stopped(BurnishError):
 
 class BudgetSpent(BurnishError):
     """The next call does not fit. It ends a stage with the best result so far."""
+
+
+@contextmanager
+def writing(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise BadInput(f"{path}: cannot be written: {error.strerror}") from None
 
 
 def nearest(name: str, known: Iterable[str], cutoff: float = 0.6) -> str | None:

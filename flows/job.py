@@ -1,21 +1,24 @@
 """A run before it starts: loaded, checked and planned, with no model called."""
 
+import re
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cached_property
 from pathlib import Path
 from statistics import fmean
 from typing import Any, Literal
 
 from burnish.digest import digest
 from burnish.errors import BadInput
-from burnish.flows.results import Estimate
+from burnish.flows.champions import champion_at, stored_pools
 from burnish.graphs.graph import Graph
 from burnish.graphs.load import load_methods
 from burnish.nodes.gate import calls_per_score, plan_gate, unseen
-from burnish.nodes.program import Pools
+from burnish.nodes.memory import Memory
+from burnish.nodes.program import Pools, shown_keys
 from burnish.storage.home import Home, new_run_id
 from burnish.storage.query import Record, query
-from burnish.storage.records import latest_version, read_pool
+from burnish.storage.runs import earlier_runs, training_scores
+from burnish.storage.versions import latest_version, rolled_back
 from burnish.tasks.candidate import Candidate, Demo
 from burnish.tasks.pool import Pool
 from burnish.tasks.rows import Row
@@ -26,14 +29,34 @@ DEFAULT_CALLS = 2000
 FEW_ROWS = 30
 
 
+Kind = Literal["run", "eval"]
+
+
+@dataclass(frozen=True)
+class Options:
+    """What is fixed when a run begins, so that a resume sees the same."""
+
+    overrides: dict[str, Any]
+    """Of the task file's keys."""
+    split: str | None
+    version: int
+    """The champion's."""
+    night: int
+    """How many runs the task had finished."""
+    earlier: list[str]
+    """The runs whose scores steer this one."""
+    sweep: str | None = None
+    trial: bool = False
+    """A sweep's run on another model than the task's. It is measured, and never promoted."""
+
+
 @dataclass(frozen=True)
 class Job:
     home: Home
     run_id: str
-    kind: Literal["run", "eval"]
+    kind: Kind
     task: Task
-    options: dict[str, Any]
-    """`overrides` of the task's keys, the `split` to score, and the `version` to start from."""
+    options: Options
 
     @classmethod
     def new(
@@ -46,24 +69,26 @@ class Job:
         run_id: str | None = None,
     ) -> "Job":
         """With a `split`, the job only scores the champion."""
+        if re.search(r"base_url': '[^']*[?]", repr(overrides)):
+            raise BadInput("overrides are stored, so a URL with a query belongs in the task file")
         task = load_task(path, overrides)
-        latest = latest_version(home, task.spec.name)
-        version = latest["version"] if latest else 0
-        options = {"overrides": overrides, "split": split, "version": version}
-        return cls(
-            home, run_id or new_run_id(), "eval" if split else "run", task, options
-        ).checked()
+        name, parts = task.spec.name, task.fingerprint()
+        night, earlier = earlier_runs(home, name, parts["model"], parts["metric"])
+        options = Options(overrides, split, latest_version(home, name), night, earlier)
+        kind: Kind = "eval" if split else "run"
+        return cls(home, run_id or new_run_id(), kind, task, options).checked()
 
     @classmethod
     def resumed(cls, home: Home, run: Record) -> "Job":
-        task = load_task(Path(run["task_file"]), run["options"]["overrides"])
-        job = cls(home, run["run_id"], run["kind"], task, run["options"]).checked()
+        options = Options(**run["options"])
+        task = load_task(Path(run["task_file"]), options.overrides)
+        job = cls(home, run["run_id"], run["kind"], task, options).checked()
         changed = {
             part for part, value in job.fingerprint.items() if run["fingerprint"][part] != value
         }
         # A model that never answered, as when its name was misspelt, has left nothing to mix.
         sql = "SELECT DISTINCT role FROM llm_calls WHERE reply IS NOT NULL"
-        answered = {row["role"] for row in query(home, sql, run_id=job.run_id)}
+        answered = {row["role"] for row in query(home, sql, runs=[job.run_id])}
         if changed := changed - ({"model", "teacher"} - answered):
             raise BadInput(
                 f"{task.document.path}: the {' and the '.join(sorted(changed))} changed since run "
@@ -83,17 +108,17 @@ class Job:
     def methods(self) -> list[Graph]:
         return load_methods(self.task) if self.kind == "run" else []
 
+    @property
+    def method(self) -> str:
+        return ", ".join(method.spec.name for method in self.methods)
+
     @cached_property
     def fingerprint(self) -> dict[str, str]:
         return self.task.fingerprint() | {"method": digest([m.fingerprint for m in self.methods])}
 
     @cached_property
     def champion(self) -> Candidate:
-        if not (version := self.options["version"]):
-            return self.task.seed_candidate
-        sql = "SELECT body FROM versions WHERE task = ? AND version = ?"
-        body = query(self.home, sql, [self.task.spec.name, version])[0]["body"]
-        return Candidate.from_body(body | {"origin": f"version {version}"})
+        return champion_at(self.home, self.task, self.options.version)
 
     @cached_property
     def pool(self) -> Pool:
@@ -101,15 +126,19 @@ class Job:
 
     @cached_property
     def pools(self) -> Pools:
-        @cache
-        def find(pool_id: str) -> Pool:
-            if pool_id == self.pool.id:
-                return self.pool
-            if (pool := Pool(Demo(*pair) for pair in read_pool(self.home, pool_id))).id != pool_id:
-                raise BadInput(f"{self.home.table('pools')}: the champion's pool is not all there")
-            return pool
+        return stored_pools(self.home, self.pool)
 
-        return find
+    @cached_property
+    def memory(self) -> Memory:
+        held_out = {row.key for row in self.task.split.test}
+        records = training_scores(self.home, self.options.earlier)
+        scored = [(Candidate.from_body(record["body"]), record["scores"]) for record in records]
+        return Memory(
+            candidates={candidate.id: candidate for candidate, _ in scored},
+            scores={candidate.id: scores for candidate, scores in scored},
+            withdrawn=rolled_back(self.home, self.task.spec.name),
+            leaks=lambda candidate: bool(held_out & shown_keys(candidate.agent, self.pools)),
+        )
 
     @property
     def budget(self) -> Budget:
@@ -130,7 +159,7 @@ class Job:
         split = self.task.split
         if self.kind == "run":
             return self._gate[0]
-        if self.options["split"] == "test":
+        if self.options.split == "test":
             return unseen(split.test, self.champion, self.pools)
         return sorted(split.train + split.test, key=lambda row: row.id)
 
@@ -139,13 +168,13 @@ class Job:
         if self.kind == "eval":
             per_row = calls_per_score(self.task) + self.champion.agent.samples - 1
             return min(len(self.rows) * per_row, self.budget.calls or 2**63)
-        budget, (tokens, dollars) = self.budget, self._per_call
+        budget, (tokens, dollars) = self.budget, self.per_call
         limits = ((budget.calls, 1), (budget.tokens, tokens), (budget.dollars, dollars))
         fitting = [max(1, int(limit / each)) for limit, each in limits if limit and each]
         return min(fitting, default=DEFAULT_CALLS + self.gate_calls)
 
     @cached_property
-    def _per_call(self) -> tuple[float, float | None]:
+    def per_call(self) -> tuple[float, float | None]:
         """Tokens and dollars, supposing eight demonstrations and a short reply."""
         spec, rows = self.task.spec, self.task.split.train
         row = fmean(len(row.input) + len("".join(row.answers[:1])) for row in rows) / 4 + 10
@@ -162,19 +191,3 @@ class Job:
                 f"With {len(self.rows)} rows, the gate can confirm only a very large gain."
             )
         return notes
-
-    def estimate(self) -> Estimate:
-        spec, split, calls = self.task.spec, self.task.split, self.planned_calls
-        tokens, dollars = self._per_call
-        return Estimate(
-            task=spec.name,
-            methods=[method.spec.name for method in self.methods],
-            train_rows=len(split.train),
-            test_rows=len(split.test),
-            gate_rows=len(self.rows),
-            calls=calls,
-            tokens=round(calls * tokens),
-            dollars=dollars and calls * dollars,
-            example=split.train[0].input,
-            notes=self.notes,
-        )

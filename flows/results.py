@@ -22,14 +22,18 @@ class Result:
     candidate_id: str | None = None
     version: int = 0
     """The champion's version when the run ended. 0 is the task's own prompt."""
+    fall: float | None = None
+    """How far the champion has dropped on held-out rows, if that is beyond chance."""
     notes: list[str] = field(default_factory=list)
 
 
 @dataclass(frozen=True, kw_only=True)
 class RunResult(Result):
-    """`score` is the winner's and `baseline` the champion's; `interval` is of the gain."""
+    """`score` is the winner's and `baseline` the champion's; `interval` is the gain's, at 95%."""
 
     promoted: bool = False
+    passed: str | None = None
+    """`gain` or `saving`, if the winner passed the gate."""
     verdict: str = ""
     baseline: float | None = None
     p_value: float = 1.0
@@ -57,6 +61,12 @@ class Estimate:
     train_rows: int
     test_rows: int
     gate_rows: int
+    alpha: float
+    """The level of the next test."""
+    smallest_gain: float | None
+    """The least gain that can pass: that of a winner which breaks no row."""
+    likely_gain: float | None
+    """The least true gain that passes four times in five, if 2% of the rows break."""
     calls: int
     """What the budget is expected to allow."""
     tokens: int

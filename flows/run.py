@@ -12,9 +12,12 @@ from burnish.errors import BurnishError, Stopped
 from burnish.flows.job import Job
 from burnish.flows.results import Progress, Result, Watch, stored_result
 from burnish.flows.stages import Stages
+from burnish.flows.status import mark, outcome, revise
+from burnish.flows.sweep import settle
 from burnish.models.calls import CallLog
 from burnish.models.connect import connect
-from burnish.storage.journal import Journal, now
+from burnish.storage.journal import Journal
+from burnish.storage.query import query
 
 Outcome = TypeVar("Outcome")
 Around = Callable[[str, Callable[[], Awaitable[Any]]], Awaitable[Any]]
@@ -24,52 +27,30 @@ Around = Callable[[str, Callable[[], Awaitable[Any]]], Awaitable[Any]]
 async def attempt(job: Job, watch: Watch, around: Around = lambda _, stage: stage()) -> Result:
     job.task.require_models()
     with Journal(job.home, job.run_id) as journal:
-        earlier = journal.read("runs")
-        if earlier and earlier[0]["status"] == "finished":
-            return stored_result(job.kind, earlier[0]["result"])
-        calls = CallLog(journal, job.budget)
-        mark = partial(
-            _mark, job, journal, calls, earlier[0]["started_at"].isoformat() if earlier else now()
-        )
-        mark("running")
-        try:
-            result = await _work(job, journal, calls, watch, around)
-        except BaseException as error:
-            reason = str(error) if isinstance(error, BurnishError) else repr(error)
-            with suppress(Stopped):
-                mark("stopped", error=reason if isinstance(error, Exception) else "interrupted")
-            if isinstance(error, Stopped):
-                error.run_id = job.run_id
-            raise
-        shown = ("baseline", "score", "p_value", "alpha", "promoted")
-        mark("finished", result=asdict(result), **{k: getattr(result, k, None) for k in shown})
-        for path in job.home.checkpoint(job.run_id).parent.glob(f"{job.run_id}.*"):
-            path.unlink()
-    return stored_result(job.kind, asdict(result))
+        if not journal.read("runs", "status", "status = 'finished'"):
+            await _finish(job, journal, watch, around)
+    if job.options.sweep:
+        settle(job.home, job.options.sweep)
+    (run,) = query(job.home, "SELECT result FROM runs", runs=[job.run_id])
+    return stored_result(job.kind, run["result"])
 
 
-def _mark(
-    job: Job, journal: Journal, calls: CallLog, started_at: str, status: str, **columns: Any
-) -> None:
-    spec, revision = job.task.spec, journal.count("runs")
-    journal.add(
-        "runs",
-        f"{job.run_id}.{revision}",
-        revision=revision,
-        task=spec.name,
-        kind=job.kind,
-        method=", ".join(method.spec.name for method in job.methods) or None,
-        model=spec.model.label,
-        status=status,
-        started_at=started_at,
-        champion_id=job.champion.id,
-        task_file=str(job.task.document.path.absolute()),
-        options=job.options,
-        spec=spec.model_dump(mode="json", by_alias=True),
-        fingerprint=job.fingerprint,
-        **asdict(calls.total) | columns,
-    )
-    journal.sync()
+async def _finish(job: Job, journal: Journal, watch: Watch, around: Around) -> None:
+    calls = CallLog(journal, job.budget)
+    mark(job, journal, "running", **asdict(calls.total))
+    try:
+        result = await _work(job, journal, calls, watch, around)
+    except BaseException as error:
+        reason = str(error) if isinstance(error, BurnishError) else repr(error)
+        reason = reason if isinstance(error, Exception) else "interrupted"
+        with suppress(Stopped):
+            revise(journal, status="stopped", error=reason, **asdict(calls.total))
+        if isinstance(error, Stopped):
+            error.run_id = job.run_id
+        raise
+    revise(journal, status="finished", **asdict(calls.total), **outcome(result))
+    for path in job.home.checkpoint(job.run_id).parent.glob(f"{job.run_id}.*"):
+        path.unlink()
 
 
 async def _work(job: Job, journal: Journal, calls: CallLog, watch: Watch, around: Around) -> Result:

@@ -6,6 +6,7 @@ from statistics import fmean
 from typing import Any
 
 from burnish.flows.job import Job
+from burnish.flows.promotion import conclude, fall, level_for, worth_testing
 from burnish.flows.results import EvalResult, Result, RunResult
 from burnish.graphs.execute import execute
 from burnish.graphs.recorder import Recorder
@@ -13,13 +14,13 @@ from burnish.models.budget import MOST_FOR_GATE
 from burnish.models.calls import CallLog
 from burnish.models.client import Client
 from burnish.nodes.context import Context
-from burnish.nodes.gate import calls_per_score, gate
+from burnish.nodes.gate import calls_per_score, decide
 from burnish.nodes.judge import Judge
 from burnish.nodes.program import SingleAgent
 from burnish.nodes.scoring import Scorer
 from burnish.nodes.statistics import score_interval
 from burnish.storage.journal import Journal
-from burnish.storage.records import promote, shared_scores
+from burnish.storage.runs import shared_scores
 from burnish.tasks.candidate import Candidate, Decoding
 
 
@@ -53,6 +54,8 @@ class Stages:
             judge=judge,
             answers=int(searching / max(len(job.methods), 1) / calls_per_score(task)),
             answers_left=lambda: calls.ledger.calls_left() / calls_per_score(task),
+            memory=job.memory,
+            salt=f"{spec.seed}+{job.options.night}" if job.options.night else str(spec.seed),
             random=Random(spec.seed),
             report=self.recorder.report,
         )
@@ -72,41 +75,33 @@ class Stages:
         found: Candidate = recorder.thaw(outputs["candidate"])
         return found
 
-    async def gate(self, winner: Candidate) -> Result:
+    async def gate(self, found: Candidate) -> Result:
         job, recorder, champion = self.job, self.recorder, self.job.champion
+        search = shared_scores(self.journal, champion.id, found.id)
         if not (outputs := recorder.finished("gate")):
             self.calls.ledger.allow()
-            same = self._accepted(winner) == self._accepted(champion)
-            winner = champion if same else self._accepted(winner)
+            winner = self._accepted(found)
+            if winner == self._accepted(champion) or not worth_testing(job, winner, search):
+                winner = champion
             inputs = recorder.freeze({"champion": champion, "winner": winner})
             with recorder.node_run("gate", "gate", graph="run", inputs=inputs) as outputs:
-                verdict = await gate(
-                    self.scorer, champion, winner, job.rows, job.task.spec.gate.alpha
-                )
-                outputs |= recorder.freeze({"verdict": asdict(verdict), "winner": winner})
-        tested, evidence = recorder.thaw(outputs["winner"]), dict(outputs["verdict"])
-        winner, version = self._accepted(tested), None
-        if evidence.pop("passed"):
-            version = promote(
-                self.journal,
-                job.task.spec.name,
-                job.options["version"],
-                candidate_id=recorder.candidate(winner),
-                previous_id=champion.id,
-                body=winner.body,
-                **{key: evidence[key] for key in ("baseline", "score", "p_value")},
-            )
-            if version is None:
-                evidence["verdict"] = (
-                    "Not promoted: another run has replaced the champion meanwhile."
-                )
-        return RunResult(
-            **evidence | self._common(winner) | shared_scores(self.journal, champion.id, tested.id),
-            promoted=version is not None,
-            version=version or job.options["version"],
+                sides = [champion] if winner == champion else [champion, winner]
+                alpha = level_for(job, self.journal, winner) if winner != champion else 0.0
+                table = await self.scorer.sweep(sides, job.rows)
+                verdict = asdict(decide(table, alpha, job.task.spec.gate))
+                if found != champion and self._accepted(found).id in job.memory.withdrawn:
+                    verdict["verdict"] = "Not promoted: the winner is a version that you undid."
+                # The gate itself may have met a refusal for the first time.
+                winner = winner if winner == champion else self._accepted(winner)
+                outputs |= recorder.freeze({"verdict": verdict, "tested": sides, "winner": winner})
+        winner = recorder.thaw(outputs["winner"])
+        result = RunResult(
+            **outputs["verdict"] | self._common(winner),
+            **{f"search_{name}": search[name] for name in ("baseline", "score", "rows")},
             winner=winner.agent.describe(),
             instruction=winner.agent.instruction,
         )
+        return conclude(job, self.journal, result)
 
     async def evaluate(self) -> Result:
         job = self.job
@@ -124,9 +119,7 @@ class Stages:
         common = self._common(job.champion)
         if len(scores) < len(job.rows):
             common["notes"].append(f"The budget covered {len(scores)} of {len(job.rows)} rows.")
-        return EvalResult(
-            **outputs | common, split=job.options["split"], version=job.options["version"]
-        )
+        return EvalResult(**outputs | common, split=str(job.options.split))
 
     def _accepted(self, candidate: Candidate) -> Candidate:
         """Without the settings that the endpoint refused, which were never in effect."""
@@ -143,5 +136,13 @@ class Stages:
         if count := self.calls.estimated:
             notes.append(f"{count} replies came with no usage; their tokens are estimated.")
         job = self.job
-        names = {"run_id": job.run_id, "task": job.task.spec.name, "candidate_id": candidate.id}
-        return names | asdict(self.calls.total) | {"notes": notes}
+        if fallen := fall(job, self.journal):
+            notes.insert(0, fallen[1])
+        return asdict(self.calls.total) | {
+            "run_id": job.run_id,
+            "task": job.task.spec.name,
+            "candidate_id": candidate.id,
+            "version": job.options.version,
+            "fall": fallen and fallen[0],
+            "notes": notes,
+        }

@@ -167,7 +167,7 @@ class _Node:
             if self.step.signature.context:
                 arguments[self.step.signature.context] = replace(
                     self.context,
-                    random=Random(f"{self.context.spec.seed}/{path}"),
+                    random=Random(f"{self.context.salt}/{path}"),
                     report=partial(self.recorder.report, self.graph),
                 )
             result = function(**arguments, **self.step.settings)

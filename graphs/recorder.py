@@ -13,7 +13,7 @@ from burnish.digest import digest
 from burnish.models.calls import CallLog, caller
 from burnish.nodes.scoring import Score
 from burnish.storage.journal import Journal, now
-from burnish.storage.records import save_pool
+from burnish.storage.pools import save_pool
 from burnish.tasks.candidate import Candidate
 from burnish.tasks.pool import Pool
 from burnish.tasks.rows import Row

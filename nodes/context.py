@@ -6,6 +6,7 @@ from random import Random
 
 from burnish.models.client import Client
 from burnish.nodes.judge import Judge
+from burnish.nodes.memory import Memory
 from burnish.nodes.scoring import Scorer
 from burnish.tasks.candidate import Candidate
 from burnish.tasks.metrics import Metric
@@ -33,7 +34,11 @@ class Context:
     """About how many scored answers the method can afford. It is the same after a resume."""
     answers_left: Callable[[], float]
     """About how many it can still afford. Use it to stop, since it may differ after a resume."""
+    memory: Memory
+    """What the task's recent runs scored."""
+    salt: str
+    """The task's seed, and the count of its earlier runs, so that each night tries new things."""
     random: Random
-    """Seeded by the task's seed and this node run, so that a resumed node draws the same."""
+    """Seeded by the salt and this node run, so that a resumed node draws the same."""
     report: Callable[..., None]
     """Adds points to the `metrics` view: `report(round=2, best=0.8)`."""

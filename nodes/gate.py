@@ -2,16 +2,17 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from statistics import fmean
+from typing import Literal
 
 from burnish.models.budget import MOST_FOR_GATE
-from burnish.nodes.program import Pools
-from burnish.nodes.scoring import Score, Scorer
-from burnish.nodes.statistics import gain_interval, p_value
+from burnish.nodes.program import Pools, shown_keys
+from burnish.nodes.scoring import Score
+from burnish.nodes.statistics import chance_of_keeping_up, gain_interval, p_value
 from burnish.tasks.candidate import Candidate
 from burnish.tasks.rows import Row
-from burnish.tasks.spec import Budget
+from burnish.tasks.spec import Budget, Gate
 from burnish.tasks.task import Task
 
 FOR_RETRIES = 1.05
@@ -19,8 +20,9 @@ FOR_RETRIES = 1.05
 
 @dataclass(frozen=True)
 class Verdict:
-    passed: bool = False
+    passed: Literal["gain", "saving"] | None = None
     verdict: str = "Not promoted: the budget left nothing for the held-out rows."
+    """If it passed, only the finding: whether it is promoted is settled afterwards."""
     baseline: float | None = None
     score: float | None = None
     rows: int = 0
@@ -53,51 +55,61 @@ def plan_gate(
 
 def unseen(rows: Sequence[Row], champion: Candidate, pools: Pools) -> list[Row]:
     """Leave out rows that the champion learnt from before the user moved them to the test side."""
-    agent = champion.agent
-    shown = {demo.key for demo in (*agent.demos, *(pools(agent.pool).demos if agent.pool else ()))}
+    shown = shown_keys(champion.agent, pools)
     return [row for row in rows if row.key not in shown]
 
 
-async def gate(
-    scorer: Scorer, champion: Candidate, winner: Candidate, rows: Sequence[Row], alpha: float
-) -> Verdict:
-    sides = [champion] if winner == champion else [champion, winner]
-    return decide(await scorer.sweep(sides, rows), alpha)
+def much_cheaper(tokens: float, baseline_tokens: float, rule: Gate) -> bool:
+    return tokens < baseline_tokens and tokens <= (1 - rule.saving) * baseline_tokens
 
 
-def decide(table: Sequence[Sequence[Score]], alpha: float) -> Verdict:
-    """A row on which the champion failed is left out. The winner's failures count against it."""
+def decide(table: Sequence[Sequence[Score]], alpha: float, rule: Gate) -> Verdict:
+    """A row on which the champion failed is left out. The winner's failures count against it.
+
+    Each group holds the champion's score on a row, and then the winner's if it is being tested.
+    """
     pairs = [(group[0], group[-1]) for group in table if group[0].status != "error"]
     if not pairs:
         return Verdict()
     gains = [new.value - old.value for old, new in pairs]
-    tested, p = len(table[0]) > 1, p_value(gains)
-    passed = tested and p < alpha and sum(gains) > 0
-    return Verdict(
-        passed=passed,
-        verdict=_in_words(tested, fmean(gains), p < alpha, len(pairs)),
+    before, after = (
+        fmean(s.answer.reply.tokens for s in side) for side in zip(*pairs, strict=True)
+    )
+    facts = Verdict(
+        verdict="No improvement: the search found nothing better than the champion.",
         baseline=fmean(old.value for old, _ in pairs),
         score=fmean(new.value for _, new in pairs),
         rows=len(pairs),
-        fixed=sum(gain > 0 for gain in gains),
-        broken=sum(gain < 0 for gain in gains),
-        interval=gain_interval(gains, alpha) if tested else None,
-        p_value=p,
-        alpha=alpha if tested else 0.0,
         errors=sum(score.status == "error" for group in table for score in group),
         truncated=sum(score.status == "truncated" for group in table for score in group),
-        baseline_tokens=fmean(old.answer.reply.tokens for old, _ in pairs),
-        answer_tokens=fmean(new.answer.reply.tokens for _, new in pairs),
+        baseline_tokens=before,
+        answer_tokens=after,
     )
-
-
-def _in_words(tested: bool, gain: float, significant: bool, rows: int) -> str:
-    if not tested:
-        return "No improvement: the search found nothing better than the champion."
+    if len(table[0]) == 1:
+        return facts
+    tested = replace(
+        facts,
+        fixed=sum(gain > 0 for gain in gains),
+        broken=sum(gain < 0 for gain in gains),
+        interval=gain_interval(gains, 0.05),
+        p_value=p_value(gains),
+        alpha=alpha,
+    )
+    gain, rows = fmean(gains), f"on {len(pairs)} held-out rows"
     points = f"{abs(gain) * 100:.1f} points"
-    if gain > 0 and significant:
-        return f"Promoted: {points} better on {rows} held-out rows, too much to be chance."
+    if gain > 0 and tested.p_value < alpha:
+        finding = f"{points} better {rows}, too much to be chance."
+        return replace(tested, passed="gain", verdict=finding)
+    if much_cheaper(after, before, rule):
+        cheaper = f"{1 - after / before:.0%} fewer tokens per answer"
+        within = f"to be at most {rule.margin * 100:g} points worse {rows}."
+        if (p := 2 * chance_of_keeping_up(gains, rule.margin)) < alpha:
+            finding = f"{cheaper}, and shown {within}"
+            return replace(tested, passed="saving", p_value=p, verdict=finding)
+        if gain > -rule.margin:
+            return replace(tested, verdict=f"Not promoted: {cheaper}, but not shown {within}")
     if gain > 0:
-        return f"Not promoted: {points} better on {rows} held-out rows, which could be chance."
+        finding = f"Not promoted: {points} better {rows}, which could be chance."
+        return replace(tested, verdict=finding)
     result = f"is {points} worse than" if gain else "ties with"
-    return f"No improvement: the winner {result} the champion on {rows} held-out rows."
+    return replace(tested, verdict=f"No improvement: the winner {result} the champion {rows}.")

@@ -5,6 +5,7 @@ import json
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from typing import Any
 
 from burnish.models.calls import Reply
 from burnish.models.client import Client, json_object, message
@@ -15,6 +16,11 @@ from burnish.tasks.pool import Pool
 from burnish.tasks.rows import Row
 
 Pools = Callable[[str], Pool]
+
+
+def shown_keys(agent: Agent, pools: Pools) -> set[str]:
+    """The rows that an agent may show as demonstrations."""
+    return {demo.key for demo in (*agent.demos, *(pools(agent.pool).demos if agent.pool else ()))}
 
 
 def messages_for(agent: Agent, row: Row, pools: Pools) -> list[dict[str, str]]:
@@ -31,6 +37,17 @@ def messages_for(agent: Agent, row: Row, pools: Pools) -> list[dict[str, str]]:
         output = wrapped if agent.choices else demo.output
         turns += [message("user", demo.input), message("assistant", output)]
     return [*turns, message("user", row.input)]
+
+
+def schema_for(agent: Agent) -> dict[str, Any] | None:
+    if not agent.choices:
+        return None
+    return {
+        "type": "object",
+        "properties": {"answer": {"type": "string", "enum": list(agent.choices)}},
+        "required": ["answer"],
+        "additionalProperties": False,
+    }
 
 
 @dataclass(frozen=True)
@@ -51,14 +68,7 @@ class SingleAgent:
         return replace(chosen, tokens=sum(reply.tokens for reply in replies))
 
     async def _ask(self, agent: Agent, turns: list[dict[str, str]], sample: int) -> Reply:
-        if not agent.choices:
-            return await self.model.complete(turns, agent.decoding, sample=sample)
-        schema = {
-            "type": "object",
-            "properties": {"answer": {"type": "string", "enum": agent.choices}},
-            "required": ["answer"],
-            "additionalProperties": False,
-        }
+        schema = schema_for(agent)
         reply = await self.model.complete(turns, agent.decoding, schema=schema, sample=sample)
-        wrapped = json_object(reply.text) or {}
-        return replace(reply, text=str(wrapped.get("answer", reply.text)))
+        wrapped = (schema and json_object(reply.text)) or {}
+        return replace(reply, text=str(wrapped["answer"])) if "answer" in wrapped else reply

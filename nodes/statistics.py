@@ -8,6 +8,8 @@ import numpy as np
 
 STEPS = 1000
 """Differences between scores are counted in thousandths."""
+STAKES = {0.999: 0.4, 0.7: 0.3, 0.4: 0.2, 0.2: 0.1}
+"""The part of its wealth that each bettor stakes, and the part of the whole that it starts with."""
 
 
 def chance_of_lead(differences: Sequence[float]) -> float:
@@ -27,6 +29,18 @@ def p_value(differences: Sequence[float]) -> float:
     """Two-sided."""
     toward = math.copysign(1, sum(differences))
     return min(1.0, 2 * chance_of_lead([toward * difference for difference in differences]))
+
+
+def chance_of_keeping_up(differences: Sequence[float], margin: float) -> float:
+    """At most the chance of doing this well, for a side that is truly `margin` or more behind.
+
+    A bettor stakes a fixed part of their wealth on each row's difference beating -margin. If it
+    truly does not, their expected wealth cannot grow, so by Markov's inequality it reaches W with a
+    chance of at most 1/W. This holds for any scores from 0 to 1, and for any number of rows.
+    """
+    winnings = (np.array(differences) + margin) / (1 - margin)
+    log_wealth = np.log1p(np.outer(list(STAKES), winnings)).sum(axis=1)
+    return math.exp(-max(0, np.logaddexp.reduce(log_wealth + np.log(list(STAKES.values())))))
 
 
 def gain_interval(differences: Sequence[float], alpha: float) -> tuple[float, float]:

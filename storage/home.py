@@ -2,6 +2,7 @@
 
 import os
 import secrets
+from collections.abc import Collection
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -11,9 +12,11 @@ from burnish.digest import digest
 from burnish.errors import BadInput
 from burnish.storage.schema import FORMAT
 
+PRUNED = ".pruned.parquet"
 
-def new_run_id() -> str:
-    return f"{datetime.now(UTC):%Y%m%d-%H%M%S}-{secrets.token_hex(3)}"
+
+def new_run_id(ending: str = "") -> str:
+    return f"{datetime.now(UTC):%Y%m%d-%H%M%S}-{ending or secrets.token_hex(3)}"
 
 
 class Home:
@@ -23,6 +26,9 @@ class Home:
         self.path = (
             Path(path or os.environ.get("BURNISH_HOME") or ".burnish").expanduser().resolve()
         )
+        self.prefect = self.path / "prefect"
+        """The database and logs of `burnish up`. No history is kept there."""
+        self.url_file = self.prefect / "url"
         self._marker = self.path / "FORMAT"
         if self._marker.exists() and (found := self._marker.read_text().strip()) != str(FORMAT):
             raise BadInput(
@@ -50,12 +56,18 @@ class Home:
     def table(self, name: str) -> Path:
         return self.path / "tables" / name
 
-    def segments(self, table: str, run_id: str | None = None) -> list[Path]:
-        """One file per attempt, from one listing. A sealed file stands in for its journal."""
-        folder = self.table(table)
-        paths = sorted(folder.iterdir()) if folder.exists() else []
-        by_stem = {path.stem: path for path in paths if path.suffix in (".jsonl", ".parquet")}
-        return [path for path in by_stem.values() if run_id in (None, run_of(path))]
+    def segments(self, table: str, runs: Collection[str] | None = None) -> list[Path]:
+        """One file per attempt: the latest form of it, which is also the last by name."""
+        if not (folder := self.table(table)).exists():
+            return []
+        # Twice, since one listing of a large folder can miss both forms of a file being replaced.
+        names = sorted({entry.name for _ in range(2) for entry in os.scandir(folder)})
+        latest = {
+            tuple(name.split(".")[:2]): name
+            for name in names
+            if name.endswith((".jsonl", ".parquet")) and not name.startswith(".")
+        }
+        return [folder / name for (run, _), name in latest.items() if runs is None or run in runs]
 
     def checkpoint(self, run_id: str) -> Path:
         return self.path / "checkpoints" / f"{run_id}.sqlite"
@@ -64,9 +76,14 @@ class Home:
         """An operating-system lock, which a killed process releases."""
         return FileLock(self.path / "locks" / f"{kind}-{digest(name)}", thread_local=False)
 
-    def is_running(self, run_id: str) -> bool:
+    def served_at(self) -> str | None:
+        """The API of the Prefect server that `burnish up` has started for this history."""
+        serving = self.url_file.exists() and self.is_locked("server", "")
+        return self.url_file.read_text() if serving else None
+
+    def is_locked(self, kind: str, name: str) -> bool:
         try:
-            with self.lock("run", run_id).acquire(timeout=0):
+            with self.lock(kind, name).acquire(timeout=0):
                 return False
         except Timeout:
             return True
@@ -75,5 +92,5 @@ class Home:
 
 
 def run_of(segment: Path) -> str:
-    """Segments are named RUN.ATTEMPT.jsonl, and RUN.ATTEMPT.parquet once sealed."""
-    return segment.stem.rpartition(".")[0]
+    """A segment is named RUN.ATTEMPT.jsonl, then .parquet once sealed, then .pruned.parquet."""
+    return segment.name.partition(".")[0]

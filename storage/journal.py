@@ -32,8 +32,8 @@ def now() -> str:
 class Journal:
     """Holds its run's lock while open. Adding a record twice is harmless, so work can replay."""
 
-    def __init__(self, home: Home, run_id: str) -> None:
-        self.home, self.run_id = home, run_id
+    def __init__(self, home: Home, run_id: str, wait: float = 2) -> None:
+        self.home, self.run_id, self._wait = home, run_id, wait
         self._files: dict[str, FileIO] = {}
         self._unsynced: set[FileIO] = set()
         self._synced_at = time.monotonic()
@@ -43,11 +43,11 @@ class Journal:
         self.home.create()
         with ExitStack() as stack:
             try:
-                stack.enter_context(self.home.lock("run", self.run_id).acquire(timeout=2))
+                stack.enter_context(self.home.lock("run", self.run_id).acquire(self._wait))
             except Timeout:
                 raise BadInput(f"run {self.run_id} is going on in another process") from None
-            earlier = [path for table in TABLES for path in self.home.segments(table, self.run_id)]
-            self.attempt = 1 + max((int(path.stem.split(".")[-1]) for path in earlier), default=0)
+            earlier = [path for t in TABLES for path in self.home.segments(t, [self.run_id])]
+            self.attempt = 1 + max((int(path.name.split(".")[1]) for path in earlier), default=0)
             self._seal()
             self._ids = {table: {r["id"] for r in self.read(table, "id")} for table in TABLES}
             self._unlock = stack.pop_all()
@@ -61,9 +61,9 @@ class Journal:
 
     def read(self, table: str, columns: str = "*", where: str = "true") -> list[Record]:
         """What this run has recorded, in any attempt."""
-        if not self.home.segments(table, self.run_id):
+        if not self.home.segments(table, [self.run_id]):
             return []
-        return query(self.home, f"SELECT {columns} FROM {table} WHERE {where}", run_id=self.run_id)
+        return query(self.home, f"SELECT {columns} FROM {table} WHERE {where}", runs=[self.run_id])
 
     def count(self, table: str) -> int:
         return len(self._ids[table])
@@ -106,24 +106,26 @@ class Journal:
         return self._files[table]
 
     def _seal(self) -> None:
-        with connect() as connection:
-            for table in TABLES:
-                for path in self.home.table(table).glob(f"{self.run_id}.*.jsonl"):
-                    try:
-                        _seal(connection, table, path)
-                    except (OSError, duckdb.Error) as error:
-                        log.warning("%s stays a journal, and is still read: %s", path, error)
+        for table in TABLES:
+            for path in self.home.table(table).glob(f"{self.run_id}.*.jsonl"):
+                try:
+                    with path.open("r+b") as file:
+                        file.truncate(sum(len(line) for line in file if line.endswith(b"\n")))
+                    write_parquet(select(table, [path], strict=True), path, ".parquet")
+                except (OSError, duckdb.Error) as error:
+                    log.warning("%s stays a journal, and is still read: %s", path, error)
 
 
-def _seal(connection: duckdb.DuckDBPyConnection, table: str, journal: Path) -> None:
-    with journal.open("r+b") as file:
-        file.truncate(sum(len(line) for line in file if line.endswith(b"\n")))
-    draft = journal.with_suffix(".draft")
-    connection.execute(
-        f"COPY ({select(table, [journal], strict=True)}) TO {literal(draft)}"
-        " (FORMAT parquet, COMPRESSION zstd, ROW_GROUP_SIZE 16384)"
-    )
+def write_parquet(rows: str, segment: Path, suffix: str) -> Path:
+    """Put a query's rows in a segment's place. Readers find the one or the other, whole."""
+    draft = segment.with_suffix(".draft")
+    with connect() as connection:
+        connection.execute(
+            f"COPY ({rows}) TO {literal(draft)}"
+            " (FORMAT parquet, COMPRESSION zstd, ROW_GROUP_SIZE 16384)"
+        )
     with draft.open("r+b") as file:
         os.fsync(file.fileno())
-    draft.replace(journal.with_suffix(".parquet"))
-    journal.unlink()
+    written = draft.replace(segment.with_suffix(suffix))
+    segment.unlink()
+    return written

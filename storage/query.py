@@ -2,7 +2,7 @@
 
 import glob
 import json
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -48,13 +48,18 @@ def select(table: str, segments: Sequence[Path], *, strict: bool = False) -> str
     return " UNION ALL ".join(parts)
 
 
+def views(home: Home) -> str:
+    """Statements that create every view in any DuckDB, over the files that are there now."""
+    return "".join(f"{_view(home, table, home.segments(table))};\n" for table in TABLES)
+
+
 def _view(home: Home, table: str, segments: Sequence[Path]) -> str:
-    rows = select(table, segments)
+    create, rows = f"CREATE OR REPLACE TEMPORARY VIEW {table} AS", select(table, segments)
     if table != "runs":
-        return rows
+        return f"{create} {rows}"
     unsealed = {run_of(path) for path in segments if path.suffix == ".jsonl"}
-    alive = ", ".join(literal(run) for run in unsealed if home.is_running(run))
-    return f"""
+    alive = ", ".join(literal(run) for run in unsealed if home.is_locked("run", run))
+    return f"""{create}
         SELECT * REPLACE (
             if(status = 'running' AND NOT list_contains([{alive}]::VARCHAR[], run_id),
                'stopped', status) AS status)
@@ -63,19 +68,19 @@ def _view(home: Home, table: str, segments: Sequence[Path]) -> str:
 
 
 def query(
-    home: Home, sql: str, parameters: Sequence[object] = (), *, run_id: str | None = None
+    home: Home, sql: str, parameters: Sequence[object] = (), *, runs: Collection[str] | None = None
 ) -> list[Record]:
-    """Run a query on the whole history, or on one run's part of it. JSON columns come parsed."""
+    """Run a query on the whole history, or on some runs' part of it. JSON columns come parsed."""
     tables = [table for table in TABLES if table in sql.casefold()] or list(TABLES)
     while True:
-        listing = {table: home.segments(table, run_id) for table in tables}
+        listing = {table: home.segments(table, runs) for table in tables}
         try:
             with connect() as connection:
                 for table, segments in listing.items():
-                    connection.execute(f"CREATE VIEW {table} AS {_view(home, table, segments)}")
+                    connection.execute(_view(home, table, segments))
                 return _records(connection.sql(sql, params=list(parameters)))
         except duckdb.Error as error:
-            # A journal that was sealed since the listing has gone. Anything else is the user's.
+            # A file sealed or pruned since the listing has gone. Anything else is the user's.
             if all(path.exists() for segments in listing.values() for path in segments):
                 missing = isinstance(error, duckdb.CatalogException)
                 hint = [f"The views are {', '.join(TABLES)}."] if missing else []

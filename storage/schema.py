@@ -9,7 +9,7 @@ _COLUMNS = {
         started_at TIMESTAMPTZ, revision INTEGER, baseline DOUBLE, score DOUBLE, p_value DOUBLE,
         alpha DOUBLE, promoted BOOLEAN, calls BIGINT, tokens BIGINT, dollars DOUBLE, error VARCHAR,
         champion_id VARCHAR, task_file VARCHAR, options JSON, spec JSON, fingerprint JSON,
-        result JSON""",
+        graphs JSON, result JSON""",
     "node_runs": """
         graph VARCHAR, node VARCHAR, path VARCHAR, visit INTEGER, item INTEGER,
         started_at TIMESTAMPTZ, seconds DOUBLE, settings JSON, inputs JSON, outputs JSON""",
@@ -27,8 +27,12 @@ _COLUMNS = {
         feedback VARCHAR, tokens BIGINT""",
     "metrics": "graph VARCHAR, name VARCHAR, value DOUBLE, calls BIGINT, tokens BIGINT",
     "versions": """
-        task VARCHAR, version INTEGER, candidate_id VARCHAR, previous_id VARCHAR, baseline DOUBLE,
-        score DOUBLE, p_value DOUBLE, body JSON""",
+        task VARCHAR, version INTEGER, reason VARCHAR, restores INTEGER, model VARCHAR,
+        candidate_id VARCHAR, previous_id VARCHAR, baseline DOUBLE, score DOUBLE, p_value DOUBLE,
+        alpha DOUBLE, body JSON""",
+    "gate_tests": """
+        task VARCHAR, champion_id VARCHAR, candidate_id VARCHAR, alpha DOUBLE,
+        row_keys VARCHAR[]""",
     "pools": "pool_id VARCHAR, position INTEGER, input VARCHAR, output VARCHAR",
 }
 

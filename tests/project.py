@@ -13,7 +13,7 @@ from ruamel.yaml import YAML
 from typer.testing import CliRunner
 
 import burnish
-from burnish.cli.commands import app
+from burnish.cli import app
 from tests.scripted import TOPICS
 
 ROOT = Path(__file__).parent.parent
@@ -29,11 +29,11 @@ def tickets(count, first=0):
     return rows
 
 
-def wait_for(condition, seconds=120):
+def wait_for(condition, seconds=120, every=0.05):
     deadline = time.monotonic() + seconds
     while not (value := condition()):
         assert time.monotonic() < deadline, "it never happened"
-        time.sleep(0.05)
+        time.sleep(every)
     return value
 
 

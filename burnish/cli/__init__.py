@@ -1,5 +1,26 @@
-"""The `burnish` command."""
+"""The `burnish` command. Each command imports what it needs, so that `--help` is quick."""
 
-from burnish.cli.commands import main
+import logging
+import signal
 
-__all__ = ["main"]
+from typer import Typer
+
+from burnish.cli import champion, display, history, optimise, service
+
+app = Typer(
+    help="Improve an LLM agent on your own data. History is kept in BURNISH_HOME, or ./.burnish.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,  # They would show local variables, and so perhaps a key.
+)
+for group in (optimise, service, champion, history):
+    app.add_typer(group.app)
+
+
+def main() -> None:
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    log = logging.getLogger("burnish")
+    log.addHandler(display.Notices())
+    log.setLevel(logging.INFO)
+    log.propagate = False
+    app(prog_name="burnish")

@@ -3,12 +3,14 @@
 import logging
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any
 
+from burnish import api
 from burnish.cli.tables import print_table, printable
 from burnish.flows.results import Estimate, Progress, Result, RunResult, Watch, stored_result
+from burnish.report.facts import facts, headline
 
 LINE_SECONDS = 30
 """In a log file, progress gets a line for each round, and one this often besides."""
@@ -53,64 +55,70 @@ class _Lines:
             self._last, self._at = (now.stage, now.round), time.monotonic()
 
 
-def _facts(facts: dict[str, str | None], notes: list[str]) -> None:
-    for name, text in facts.items():
-        if text:
-            say(f"  {name:<13}" + text.replace("\n", "\n" + " " * 15))
+def _facts(lines: Mapping[str, str], notes: list[str]) -> None:
+    for name, text in lines.items():
+        say(f"  {name:<13}" + text.replace("\n", "\n" + " " * 15))
     for note in notes:
-        say(f"Note: {note}")
+        say(note if note.startswith("Warning:") else f"Note: {note}")
 
 
 def estimate(plan: Estimate) -> None:
     say(f"{plan.task} is ready to run.")
     dollars = "set model.price for dollars" if plan.dollars is None else f"${plan.dollars:.2f}"
-    facts: dict[str, str | None] = {
+    lines = {
         "Method": ", then ".join(plan.methods),
         "Rows": f"{plan.train_rows:,} to train on, {plan.test_rows:,} held out, "
         f"of which the gate uses {plan.gate_rows:,}",
+        "Gate": _reach(plan),
         "Cost": f"up to {plan.calls:,} calls, roughly {plan.tokens:,} tokens; {dollars}",
         "A row reads": plan.example[:300],
     }
-    _facts(facts, plan.notes)
+    _facts(lines, plan.notes)
+
+
+def _reach(plan: Estimate) -> str:
+    level = f"at its next level, p < {plan.alpha:.2g}"
+    if not plan.smallest_gain:
+        return f"{level}, these rows can show no gain at all; add rows, or raise the budget"
+    text = f"{level}, the smallest gain it can show is {100 * plan.smallest_gain:.1f} points"
+    if plan.likely_gain:
+        text += f"\na true gain of {100 * plan.likely_gain:g} points passes four times in five"
+    return text
 
 
 def result(done: Result) -> None:
-    facts: dict[str, str | None] = {}
-    if isinstance(done, RunResult):
-        say(done.verdict)
-        facts = _comparison(done)
-    elif done.score is not None and done.interval:
-        whose = f"Version {done.version}" if done.version else "The task's prompt"
-        low, high = done.interval
-        say(
-            f"{whose} scores {done.score:.1%} on {done.rows:,} rows (95%: {low:.1%} to {high:.1%})."
-        )
-    if done.truncated:
-        facts["Cut off"] = f"{done.truncated} replies earned nothing; see model.max_tokens"
-    if done.errors:
-        facts["Failed"] = f"{done.errors} answers; `evaluations.feedback` has the reasons"
-    dollars = f", ${done.dollars:.4f}" if done.dollars else ""
-    facts["Spent"] = f"{done.calls:,} calls, {done.tokens:,} tokens{dollars}"
-    _facts(facts | {"Run": done.run_id}, done.notes)
+    say(headline(vars(done)))
+    _facts(facts(vars(done)), done.notes)
 
 
-def _comparison(done: RunResult) -> dict[str, str | None]:
-    if not done.interval:
-        return {"Held out": f"{done.score:.1%} on {done.rows} rows" if done.rows else None}
-    low, high = (100 * end for end in done.interval)
-    searched = done.search_rows and (
-        f"{done.search_baseline:.1%} -> {done.search_score:.1%} on {done.search_rows} shared rows"
+def sweep(results: Sequence[RunResult]) -> None:
+    sql = """
+        SELECT run_id, spec->>'seed' AS seed, model,
+               concat_ws(':', method, spec->>'$.method[0].preset') AS method,
+               round(baseline, 3) AS baseline, round(score, 3) AS score,
+               round((result->'answer_tokens')::DOUBLE)::INTEGER AS tokens_per_answer, calls,
+               result->>'passed' AS passed, promoted
+        FROM runs WHERE list_contains(?, run_id) ORDER BY started_at"""
+    print_table(api.sql(sql, [[run.run_id for run in results]]))
+    say(next((run.verdict for run in results if run.promoted), "Nothing was promoted."))
+
+
+def reason(version: dict[str, Any]) -> str:
+    if version["reason"] != "rollback":
+        return "{reason}: {baseline:.1%} -> {score:.1%}".format(**version)
+    return "restores " + (f"version {n}" if (n := version["restores"]) else "the task's prompt")
+
+
+def versions(records: list[dict[str, Any]]) -> None:
+    if not records:
+        return say("There is no version yet, so the task's own prompt is the champion.")
+    return print_table(
+        [
+            {"version": row["version"], "date": f"{row['recorded_at']:%Y-%m-%d %H:%M} UTC"}
+            | {"why": reason(row), "model": row["model"], "run_id": row["run_id"]}
+            for row in records
+        ]
     )
-    return {
-        "Held out": f"{done.baseline:.1%} -> {done.score:.1%}; "
-        f"{done.fixed} rows fixed, {done.broken} broken",
-        "Gain": f"{low:+.1f} to {high:+.1f} points ({1 - done.alpha:.0%} interval); "
-        f"p = {done.p_value:.2g}, and promotion needs p < {done.alpha:g}",
-        "In search": searched or None,
-        "Per answer": f"{done.baseline_tokens:,.0f} -> {done.answer_tokens:,.0f} tokens",
-        "Winner": done.winner + (f"; now version {done.version}" if done.promoted else ""),
-        "Instruction": done.instruction,
-    }
 
 
 def summary(run: dict[str, Any]) -> None:

@@ -26,9 +26,10 @@ class CallLog:
     """A hold is written before a request leaves, and its row once the outcome is known.
 
     A hold with no row was lost to a kill. It may have been billed, so the budget counts it.
+    With no journal, nothing is written.
     """
 
-    def __init__(self, journal: Journal, budget: Budget) -> None:
+    def __init__(self, journal: Journal | None, budget: Budget) -> None:
         self._journal = journal
         self.replies: dict[str, Reply] = {}
         self.refused: dict[str, set[str]] = defaultdict(set)
@@ -37,10 +38,11 @@ class CallLog:
         """The roles that have had a reply."""
         self.total = Cost()
         self.estimated = 0
-        rows = journal.read("llm_calls", "* EXCLUDE (request, reasoning, recorded_at)")
+        read = journal.read if journal else lambda *_: []
+        rows = read("llm_calls", "* EXCLUDE (request, reasoning, recorded_at)")
         for row in rows:
             self._take(row)
-        holds = journal.read("holds", "id, calls, tokens, dollars, minutes")
+        holds = read("holds", "id, calls, tokens, dollars, minutes")
         settled = {row["id"] for row in rows}
         lost = (
             Cost(h["calls"], h["tokens"], h["dollars"]) for h in holds if h["id"] not in settled
@@ -59,11 +61,13 @@ class CallLog:
 
     def close(self, call_id: str, most: Cost, **row: Any) -> None:
         node_run_id, node = caller.get()
-        self._journal.add("llm_calls", call_id, node_run_id=node_run_id, node=node, **row)
+        if self._journal:
+            self._journal.add("llm_calls", call_id, node_run_id=node_run_id, node=node, **row)
         self.ledger.settle(most, self._take(row))
 
     def _hold(self, most: Cost) -> str:
-        journal = self._journal
+        if not (journal := self._journal):
+            return ""
         call_id = f"{journal.run_id}.{journal.attempt}.{journal.count('holds')}"
         journal.add("holds", call_id, **vars(most), minutes=self.ledger.used("minutes"))
         return call_id

@@ -4,7 +4,7 @@ import asyncio
 import json
 import random
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import Any, TypeVar
 
 from pydantic import BaseModel, ValidationError
@@ -14,12 +14,12 @@ from burnish.errors import BudgetSpent, Stopped
 from burnish.models.budget import Cost
 from burnish.models.calls import CallLog, Reply
 from burnish.models.endpoint import Completion, Endpoint, Failure
+from burnish.models.requests import Messages, body_for, request_for
 from burnish.models.throttle import Throttle
 from burnish.tasks.answers import visible
 from burnish.tasks.candidate import Decoding
 from burnish.tasks.spec import Model, Price
 
-Messages = Sequence[Mapping[str, str]]
 Shape = TypeVar("Shape", bound=BaseModel)
 
 OUTAGE = 8
@@ -63,11 +63,7 @@ class Client:
         sample: int = 0,
     ) -> Reply:
         """Equal requests share one reply within a run; give `sample` to draw another."""
-        request: dict[str, Any] = {"messages": messages, **decoding.given()}
-        request.setdefault("max_tokens", self.model.max_tokens or 1024)
-        if schema:
-            described = {"name": "reply", "strict": True, "schema": schema}
-            request["response_format"] = {"type": "json_schema", "json_schema": described}
+        request = request_for(self.model, messages, decoding, schema)
         key = digest(self.role, self.model.label, request, sample)
         if key in self._calls.replies:
             return self._calls.replies[key]
@@ -158,11 +154,7 @@ class Client:
     async def _send(self, key: str, request: dict[str, Any], sample: int) -> Completion | Failure:
         if self._stop:
             raise self._stop
-        body = {"model": self.model.label} | {
-            name: value for name, value in request.items() if name not in self.refused
-        }
-        if "max_tokens" in self.refused:
-            body["max_completion_tokens"] = request["max_tokens"]
+        body = body_for(self.model, request, self.refused)
         # No tokeniser makes more tokens than there are bytes.
         texts = [turn["content"] for turn in request["messages"]]
         texts += [json.dumps(body["response_format"])] if "response_format" in body else []

@@ -2,6 +2,7 @@
 
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager
+from pathlib import Path
 
 from burnish.models.calls import CallLog
 from burnish.models.client import Client
@@ -16,24 +17,31 @@ LOCAL_TIMEOUT = 3600.0
 
 
 @asynccontextmanager
+async def open_endpoint(model: Model, folder: Path, place: str) -> AsyncIterator[Endpoint]:
+    """`place` is where a file names the model, and `folder` is where that file lies."""
+    async with AsyncExitStack() as stack:
+        if model.local:
+            from burnish.models.local.server import serve
+
+            url, key = await stack.enter_async_context(serve(model.local, folder, place))
+            endpoint = Endpoint(model, url, key, model.timeout or LOCAL_TIMEOUT)
+        else:
+            endpoint = Endpoint.remote(model)
+        stack.push_async_callback(endpoint.close)
+        yield endpoint
+
+
+@asynccontextmanager
 async def connect(task: Task, calls: CallLog) -> AsyncIterator[tuple[Client, Client]]:
     """The model and the teacher, which are one client unless the task names a teacher."""
     async with AsyncExitStack() as stack:
-        served: dict[str, tuple[str, str]] = {}
+        endpoints: dict[str, Endpoint] = {}
 
         async def client(role: str, model: Model) -> Client:
-            if model.local and model.local not in served:
-                from burnish.models.local.server import serve
-
-                server = serve(model.local, task.folder, task.document.at(role, "local"))
-                served[model.local] = await stack.enter_async_context(server)
-            endpoint = (
-                Endpoint(model, *served[model.local], model.timeout or LOCAL_TIMEOUT)
-                if model.local
-                else Endpoint.remote(model)
-            )
-            stack.push_async_callback(endpoint.close)
-            opened = Client(role, model, endpoint, calls)
+            if (name := model.local or role) not in endpoints:  # Weights are loaded once.
+                opening = open_endpoint(model, task.folder, task.document.at(role, "local"))
+                endpoints[name] = await stack.enter_async_context(opening)
+            opened = Client(role, model, endpoints[name], calls)
             stack.push_async_callback(opened.drain, GRACE_SECONDS)
             return opened
 

@@ -4,7 +4,7 @@ import json
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -34,12 +34,37 @@ class Row:
 
 
 @dataclass(frozen=True)
+class Template:
+    """How the values of a row's columns become the model's input."""
+
+    text: str
+    columns: tuple[str, ...]
+    """The names in braces that are columns. Any other brace is plain text."""
+
+    def fill(self, values: Mapping[str, str]) -> str:
+        return _BRACES.sub(lambda slot: values.get(slot[1], slot[0]), self.text).strip()
+
+    def render(self, given: str | Mapping[str, Any]) -> str:
+        """Text is the value of the one column; where there are several, it is the whole input."""
+        if not isinstance(given, Mapping):
+            if not (text := as_text(given)):
+                raise BadInput("the input is empty")
+            return self.fill({self.columns[0]: text}) if len(self.columns) == 1 else text
+        table = Table(Path("the input"), list(given), [("", dict(given))])
+        fields = {name: _find(table, name) for name in self.columns}
+        if missing := [name for name, keys in fields.items() if not keys]:
+            raise BadInput(f"the input lacks {', '.join(missing)}; it has {', '.join(given)}")
+        return self.fill({n: as_text(_dig(dict(given), keys or [])) for n, keys in fields.items()})
+
+
+@dataclass(frozen=True)
 class Split:
     """Both sides are in an order that is mixed, and that holds as the files grow."""
 
     train: list[Row]
     test: list[Row]
     notes: list[str]
+    template: Template
 
 
 def key_of(text: str) -> str:
@@ -57,7 +82,8 @@ def as_text(value: Any) -> str:
 
 def load_split(data: Data, folder: Path) -> Split:
     names = [name for name in (data.path, data.train, data.test) if name]
-    files = [list(_rows(folder / Path(name).expanduser(), data)) for name in names]
+    loaded = [_rows(folder / Path(name).expanduser(), data) for name in names]
+    files = [rows for _, rows in loaded]
     held_out = (
         {row.key for row in files[0] if int(row.key, 16) / 2**64 < data.holdout}
         if data.path
@@ -70,14 +96,14 @@ def load_split(data: Data, folder: Path) -> Split:
         notes.append(f"{left_out} repeated rows count once, and on one side of the split only.")
     if clashes := sum(n > 1 for n in Counter(row.key for row in train + test).values()):
         notes.append(f"{clashes} inputs stand in several rows that differ in answer or spelling.")
-    return Split(train, test, notes)
+    return Split(train, test, notes, loaded[0][0])
 
 
 def _mixed(rows: Iterable[Row]) -> list[Row]:
     return sorted(set(rows), key=lambda row: row.id)
 
 
-def _rows(path: Path, data: Data) -> Iterator[Row]:
+def _rows(path: Path, data: Data) -> tuple[Template, list[Row]]:
     slots = _BRACES.findall(data.input)
     answer = data.answer and data.answer.removeprefix("{").removesuffix("}")
     table = read_table(path, data.encoding, data.columns, {fold(n) for n in [*slots, answer or ""]})
@@ -94,6 +120,7 @@ def _rows(path: Path, data: Data) -> Iterator[Row]:
         raise _no_column(table, "data.answer", answer)
     if gold in fields.values():
         raise BadInput(f"{path}: data.input shows the answer column '{answer}'; remove it")
+    template, rows = Template(data.input, tuple(fields)), []
     for place, record in table.records:
         values = {slot: as_text(_dig(record, keys)) for slot, keys in fields.items()}
         if not any(values.values()):
@@ -102,11 +129,8 @@ def _rows(path: Path, data: Data) -> Iterator[Row]:
         answers = [a for a in map(as_text, given if isinstance(given, list) else [given]) if a]
         if gold and not answers:
             raise BadInput(f"{place}: '{answer}' is empty; fill it or remove the row")
-        yield Row.of(_fill(data.input, values), answers, place)
-
-
-def _fill(template: str, values: dict[str, str]) -> str:
-    return _BRACES.sub(lambda slot: values.get(slot[1], slot[0]), template).strip()
+        rows.append(Row.of(template.fill(values), answers, place))
+    return template, rows
 
 
 def _find(table: Table, name: str) -> list[str] | None:

@@ -6,7 +6,7 @@ import re
 from pathlib import Path
 from statistics import fmean
 
-from burnish.errors import BadInput
+from burnish.errors import BadInput, writing
 from burnish.tasks.answers import boxed, read_choice, read_number, stated
 from burnish.tasks.files import Table, fold, read_table
 from burnish.tasks.rows import as_text
@@ -68,11 +68,9 @@ def write_task(data: Path, target: Path) -> None:
         "method: gwo",
         "budget: {calls: 1000}",
     ]
-    try:
+    with writing(target):
         target.parent.mkdir(parents=True, exist_ok=True)
         target.write_text("\n".join(lines) + "\n", "utf-8")
-    except OSError as error:
-        raise BadInput(f"{target}: cannot be written: {error.strerror}") from None
 
 
 def _quoted(text: str) -> str:

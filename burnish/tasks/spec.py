@@ -1,9 +1,12 @@
 """The schema of a task file."""
 
 import codecs
+from datetime import datetime
 from typing import Annotated, Any, Self
 from urllib.parse import urlsplit
+from zoneinfo import available_timezones
 
+from cronsim import CronSim, CronSimError
 from pydantic import (
     Field,
     NonNegativeFloat,
@@ -17,6 +20,7 @@ from pydantic import (
 )
 
 from burnish.documents import Strict
+from burnish.errors import nearest
 
 Text = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
 
@@ -103,8 +107,13 @@ class Budget(Strict):
 
 
 class Gate(Strict):
-    alpha: float = Field(0.05, gt=0, lt=1)
+    alpha: float = Field(0.05, gt=0, le=0.5)
+    """The chance of any false promotion in a year of tests on the same rows."""
     rows: PositiveInt = 500
+    saving: float = Field(0.3, gt=0, le=1)
+    """A challenger that saves this share of the tokens per answer need only be no worse..."""
+    margin: float = Field(0.03, gt=0, le=0.5)
+    """...than the champion less this margin."""
 
 
 class Method(Strict):
@@ -130,6 +139,27 @@ class Spec(Strict):
     budget: Budget = Budget()
     gate: Gate = Gate()
     seed: int = 0
+    schedule: Text | None = None
+    timezone: Text | None = None
+
+    @field_validator("schedule")
+    @classmethod
+    def _cron(cls, cron: str | None) -> str | None:
+        try:
+            if cron and (len(cron.split()) != 5 or not next(CronSim(cron, datetime.now()), None)):
+                raise CronSimError("it needs five fields, and a time that comes")
+        except CronSimError as error:
+            example = '"0 2 * * *" is 02:00 every night'
+            raise ValueError(f"is not a cron schedule ({error}); {example}") from None
+        return cron and " ".join(cron.split())
+
+    @field_validator("timezone")
+    @classmethod
+    def _zone(cls, name: str | None) -> str | None:
+        if name and name not in (zones := available_timezones()):
+            close = nearest(name, zones)
+            raise ValueError(f"'{name}' is no time zone; try '{close or 'Europe/Paris'}'")
+        return name
 
     @field_validator("method", mode="before")
     @classmethod

@@ -1,8 +1,9 @@
 """Load a task file together with its data and metric."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
@@ -13,7 +14,7 @@ from burnish.errors import BadInput, suggest
 from burnish.tasks.candidate import SOLO, Agent, Candidate, Decoding
 from burnish.tasks.metrics import BUILT_IN, Custom, Metric
 from burnish.tasks.rows import Row, Split, load_split
-from burnish.tasks.spec import Spec
+from burnish.tasks.spec import Model, Spec
 from burnish.usercode import load_module, source_of
 
 
@@ -59,19 +60,28 @@ class Task:
     def require_models(self) -> None:
         """What a run needs from this machine, beyond its files."""
         for role, model in (("model", self.spec.model), ("teacher", self.spec.teacher)):
-            if model and model.local and not find_spec("openvino_genai"):
-                install = 'in the Burnish checkout, run: pip install ".[local]"'
-                self.document.fault((role, "local"), f"needs the `local` extra; {install}")
-            if model and model.api_key_env and not os.environ.get(model.api_key_env, "").strip():
-                # What is not shaped like a variable's name may be the key itself.
-                name = model.api_key_env if model.api_key_env.isupper() else "that this names"
-                self.document.fault((role, "api_key_env"), f"the variable {name} is not set")
-        self.document.raise_faults()
+            if model:
+                require(model, partial(self.document.at, role))
+
+
+def require(model: Model, at: Callable[[str], str]) -> None:
+    """`at` gives the place of one of the model's keys."""
+    if model.local and not find_spec("openvino_genai"):
+        install = 'in the Burnish checkout, run: pip install ".[local]"'
+        raise BadInput(f"{at('local')}: needs the `local` extra; {install}")
+    if model.api_key_env and not os.environ.get(model.api_key_env, "").strip():
+        # What is not shaped like a variable's name may be the key itself.
+        name = model.api_key_env if model.api_key_env.isupper() else "that this names"
+        raise BadInput(f"{at('api_key_env')}: the variable {name} is not set")
+
+
+def load_spec(path: Path, overrides: Mapping[str, Any] | None = None) -> tuple[Document, Spec]:
+    document = Document(path / "task.yaml" if path.is_dir() else path, overrides)
+    return document, document.parse(Spec)
 
 
 def load_task(path: Path, overrides: Mapping[str, Any] | None = None) -> Task:
-    document = Document(path / "task.yaml" if path.is_dir() else path, overrides)
-    spec = document.parse(Spec)
+    document, spec = load_spec(path, overrides)
     _check(document, spec)
     try:
         split = load_split(spec.data, document.path.parent)

@@ -48,10 +48,13 @@ def start_strong(
     ]
     if agent.demos or agent.nearest:  # The owner may have edited the prompt since.
         first.append(first[1].derive("the task's prompt", instruction=seed.agent.instruction))
-    pack = [Runner(wolf) for n, wolf in enumerate(first) if wolf not in first[:n]]
+    if contender := ctx.memory.contender(champion):
+        first.append(contender)
+    beaten = ctx.memory.beaten(champion)
+    pack = [Runner(w) for n, w in enumerate(first) if w not in first[:n] and w.id not in beaten]
     course = ctx.random.sample(ctx.rows, max(1, min(rows, len(ctx.rows), ctx.answers // 5)))
     block = max(1, min(block, ctx.answers // (3 * len(pack))))
-    hunt = Hunt(wolves, rounds, block, course, tried=[wolf.candidate.id for wolf in pack])
+    hunt = Hunt(wolves, rounds, block, course, tried=beaten + [w.candidate.id for w in pack])
     return pack, next_heats(pack, course, block), hunt
 
 

@@ -23,7 +23,7 @@ def test_a_gain_beyond_chance_is_promoted(project, endpoint):
     project.rows(tickets(400))
     result = sides(project, endpoint, lambda n: n >= 10, lambda n: n < 98)
     assert (result.baseline, result.score, result.fixed, result.broken) == (0.9, 0.98, 10, 2)
-    assert (round(result.p_value, 4), result.alpha, result.promoted) == (0.0386, 0.05, True)
+    assert (round(result.p_value, 4), result.alpha, result.promoted) == (0.0386, 0.04, True)
     assert project.column("SELECT version FROM versions") == [1]
 
 

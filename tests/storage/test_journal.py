@@ -10,8 +10,8 @@ from burnish import BadInput
 from burnish.storage.home import Home
 from burnish.storage.journal import Journal
 from burnish.storage.query import query
-from burnish.storage.records import promote
 from burnish.storage.schema import TABLES
+from burnish.storage.versions import promote
 
 WRITER = """
 import sys

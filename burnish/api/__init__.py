@@ -1,0 +1,20 @@
+"""The Python API. Each function imports what it needs, so that `import burnish` is quick."""
+
+from burnish.api.champion import export, load, rollback, versions
+from burnish.api.history import connect, sql, write_report
+from burnish.api.optimise import check, evaluate, resume, run, sweep
+
+__all__ = [
+    "check",
+    "connect",
+    "evaluate",
+    "export",
+    "load",
+    "resume",
+    "rollback",
+    "run",
+    "sql",
+    "sweep",
+    "versions",
+    "write_report",
+]

@@ -1,0 +1,71 @@
+"""Use the result."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from burnish.api.optimise import Location
+from burnish.errors import BadInput
+
+if TYPE_CHECKING:
+    from burnish.flows.agent import Champion
+
+
+def versions(task: Location, *, home: Location | None = None) -> list[dict[str, Any]]:
+    """The task's rows of the `versions` view. The last is the champion."""
+    from burnish.storage import versions
+    from burnish.storage.home import Home
+
+    return versions.versions(Home(home), _name(task))
+
+
+def rollback(
+    task: Location, to: int | None = None, *, home: Location | None = None
+) -> dict[str, Any]:
+    """Add a version that restores `to`; by default, the one that the champion replaced."""
+    from burnish.storage import versions
+    from burnish.storage.home import Home
+
+    return versions.rollback(Home(home), _name(task), to)
+
+
+def export(
+    task: Location, version: int | None = None, *, home: Location | None = None
+) -> dict[str, Any]:
+    """The champion as plain JSON values. Its demonstrations are rows of your data."""
+    from burnish.flows.export import export
+    from burnish.storage.home import Home
+    from burnish.tasks.task import load_task
+
+    return export(Home(home), load_task(Path(task)), version).model_dump(mode="json")
+
+
+def load(
+    source: Location,
+    version: int | None = None,
+    *,
+    home: Location | None = None,
+    model: dict[str, Any] | None = None,
+) -> "Champion":
+    """The champion of a task file, or of an export. `model` replaces the file's `model`."""
+    from burnish.flows.agent import Champion
+    from burnish.flows.export import export, read_export
+    from burnish.storage.home import Home
+    from burnish.tasks.task import load_task
+
+    path, overrides = Path(source), {"model": model} if model else {}
+    if path.suffix != ".json":
+        task = load_task(path, overrides)
+        return Champion(export(Home(home), task, version), task.document.path)
+    exported = read_export(path, overrides)
+    if version not in (None, exported.version):
+        raise BadInput(f"{path}: holds version {exported.version}, and no other")
+    return Champion(exported, path)
+
+
+def _name(task: Location) -> str:
+    """The data is not read, so that a fault in it cannot hold up a rollback."""
+    from burnish.tasks.task import load_spec
+
+    document, spec = load_spec(Path(task))
+    document.raise_faults()
+    return spec.name

@@ -1,0 +1,96 @@
+"""Commands that use the result."""
+
+import json
+import sys
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option, Typer
+
+from burnish import api
+from burnish.cli import display, tables
+from burnish.cli.common import Json, TaskFile, exit_status
+from burnish.errors import BadInput, writing
+
+app = Typer()
+
+Version = Annotated[int | None, Option(min=0, help="In place of the champion. 0 is the prompt.")]
+Columns = Annotated[
+    list[str] | None,
+    Option("--column", metavar="NAME=VALUE", help="In place of the text, once for each column."),
+]
+
+
+@app.command()
+def versions(task: TaskFile, as_json: Json = False) -> None:
+    """List a task's versions. The last is the champion."""
+    with exit_status(as_json):
+        records = api.versions(task)
+    if as_json:
+        tables.print_json({"versions": records})
+    else:
+        display.versions(records)
+
+
+@app.command()
+def rollback(
+    task: TaskFile,
+    to: Annotated[int | None, Option(min=0, help="The version. 0 is the task's prompt.")] = None,
+    as_json: Json = False,
+) -> None:
+    """Undo the last promotion, by adding a version that restores the one before."""
+    with exit_status(as_json):
+        added = api.rollback(task, to)
+    if as_json:
+        tables.print_json(added)
+    else:
+        display.say(f"Version {added['version']} is the champion. It {display.reason(added)}.")
+
+
+@app.command()
+def ask(
+    task: Annotated[Path, Argument(metavar="TASK", help="The task file, or an export.")],
+    text: Annotated[str | None, Argument(help="The input; `-` reads standard input.")] = None,
+    columns: Columns = None,
+    version: Version = None,
+    as_json: Json = False,
+) -> None:
+    """Have the champion answer one input."""
+    with exit_status(as_json), api.load(task, version) as champion:
+        answer = champion(_input(text, columns))
+    if as_json:
+        tables.print_json({"answer": answer, "version": champion.version})
+    else:
+        display.say(answer)
+
+
+@app.command()
+def export(
+    task: TaskFile,
+    request: Annotated[
+        str | None, Option(metavar="TEXT", help="Only the OpenAI request for this input.")
+    ] = None,
+    columns: Columns = None,
+    version: Version = None,
+    out: Annotated[Path | None, Option(help="A file, in place of standard output.")] = None,
+    as_json: Annotated[bool, Option("--json", hidden=True)] = False,
+) -> None:
+    """Print the champion as JSON, complete with its demonstrations."""
+    with exit_status(as_json):
+        if request is not None or columns:
+            value = api.load(task, version).request(_input(request, columns))
+        elif (value := api.export(task, version))["notice"]:
+            display.warn(value["notice"])
+        if not out:
+            return print(json.dumps(value, indent=2))
+        with writing(out):
+            out.write_text(json.dumps(value, indent=2, ensure_ascii=False) + "\n", "utf-8")
+    return tables.print_json({"export": str(out)}) if as_json else display.say(f"Wrote {out}")
+
+
+def _input(text: str | None, columns: list[str] | None) -> str | dict[str, str]:
+    if text is not None and not columns:
+        return sys.stdin.read() if text == "-" else text
+    if text is None and columns and all("=" in column for column in columns):
+        return dict(column.split("=", 1) for column in columns)
+    raise BadInput("give the input either as text, or as --column NAME=VALUE for each column")

@@ -1,0 +1,97 @@
+"""Commands that set up a task and optimise it."""
+
+from collections.abc import Callable
+from dataclasses import asdict
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from typer import Argument, Option, Typer
+
+from burnish import api
+from burnish.cli import display, tables
+from burnish.cli.common import Json, Preset, RunId, TaskFile, exit_status, method_named
+from burnish.flows.results import Result, Watch
+
+app = Typer()
+
+
+def _perform(work: Callable[[Watch], Result], as_json: bool) -> None:
+    with exit_status(as_json), display.progress() as watch:
+        result = work(watch)
+    if as_json:
+        tables.print_json(asdict(result))
+    else:
+        display.result(result)
+
+
+@app.command()
+def init(
+    data: Annotated[Path, Argument(help="A CSV, TSV, JSON, JSON Lines or Parquet file.")],
+    out: Annotated[Path, Option(help="The task file to write.")] = Path("task.yaml"),
+    as_json: Json = False,
+) -> None:
+    """Write a task file that fits a data file."""
+    from burnish.tasks.scaffold import write_task
+
+    with exit_status(as_json):
+        write_task(data, out)
+    if as_json:
+        tables.print_json({"task_file": str(out)})
+    else:
+        display.say(out.read_text("utf-8"))
+        display.say(f"Wrote {out}. Check its guesses, then: burnish run {out}")
+
+
+@app.command()
+def check(task: TaskFile, as_json: Json = False) -> None:
+    """Validate a task, its data and its graph, and estimate the cost. No model is called."""
+    with exit_status(as_json):
+        estimate = api.check(task)
+    if as_json:
+        tables.print_json(asdict(estimate))
+    else:
+        display.estimate(estimate)
+
+
+@app.command()
+def run(
+    task: TaskFile,
+    method: Annotated[str | None, Option(help="In place of the task's method.")] = None,
+    preset: Preset = None,
+    seed: Annotated[int | None, Option(help="In place of the task's seed.")] = None,
+    as_json: Json = False,
+) -> None:
+    """Optimise from the current champion, then gate."""
+    overrides: dict[str, Any] = {} if seed is None else {"seed": seed}
+    if method or preset:
+        overrides["method"] = method_named(method or "gwo", preset)
+    _perform(lambda watch: api.run(task, watch=watch, **overrides), as_json)
+
+
+@app.command()
+def resume(run: RunId = None, as_json: Json = False) -> None:
+    """Continue a stopped run, or a sweep."""
+    _perform(lambda watch: api.resume(run, watch=watch), as_json)
+
+
+@app.command("eval")
+def evaluate(
+    task: TaskFile,
+    split: Annotated[Literal["test", "all"], Option(help="The rows to score.")] = "test",
+    as_json: Json = False,
+) -> None:
+    """Score the champion, or the task's own prompt before there is one."""
+    _perform(lambda watch: api.evaluate(task, split, watch=watch), as_json)
+
+
+@app.command()
+def graph(
+    method: Annotated[str, Argument(help="A built-in method, or a graph file.")],
+    preset: Preset = None,
+) -> None:
+    """Check a graph, and print it as Mermaid."""
+    from burnish.graphs.load import Given, load_graph
+    from burnish.graphs.mermaid import mermaid
+
+    with exit_status():
+        print(mermaid(load_graph(Given(method, "METHOD"), Path(), Given(preset, "--preset"))))

@@ -1,0 +1,1 @@
+"""The story of a run, as a page and as charts."""

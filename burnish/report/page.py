@@ -1,0 +1,31 @@
+"""One self-contained HTML page about a run."""
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from burnish.report import charts, diagram
+from burnish.report.facts import facts, headline
+from burnish.report.story import Story
+
+
+def page(story: Story) -> str:
+    run, result = story.run, story.run["result"]
+    templates = Environment(
+        loader=PackageLoader("burnish.report", ""), autoescape=True, undefined=StrictUndefined
+    )
+    drawn = {
+        "Score against the tokens that the search spent": charts.search_curve(story),
+        "Each candidate's score against its tokens per answer": charts.frontier(story),
+        "The champion's score in each run so far": charts.nights(story),
+    }
+    unfinished = f"This run is {run['status']}. {run['error'] or ''}"
+    return templates.get_template("page.html").render(
+        story=story,
+        run=run,
+        verdict=headline(result) if result else unfinished,
+        facts=facts(result) if result else {},
+        notes=result["notes"] if result else [],
+        charts={text: image for text, image in drawn.items() if image},
+        lineage=diagram.lineage(story),
+        graphs=[(outline["name"], diagram.method(outline)) for outline in run["graphs"]],
+        box={"width": diagram.WIDTH, "height": diagram.HEIGHT},
+    )

@@ -1,0 +1,31 @@
+"""Read a task's champions, and their pools of demonstrations, back from history."""
+
+from dataclasses import replace
+from functools import cache
+
+from burnish.errors import BadInput
+from burnish.nodes.program import Pools
+from burnish.storage.home import Home
+from burnish.storage.pools import read_pool
+from burnish.storage.versions import find_version
+from burnish.tasks.candidate import Candidate, Demo
+from burnish.tasks.pool import Pool
+from burnish.tasks.task import Task
+
+
+def champion_at(home: Home, task: Task, version: int) -> Candidate:
+    if promotion := find_version(home, task.spec.name, version):
+        return replace(Candidate.from_body(promotion["body"]), origin=f"version {version}")
+    return task.seed_candidate
+
+
+def stored_pools(home: Home, today: Pool | None = None) -> Pools:
+    @cache
+    def find(pool_id: str) -> Pool:
+        if today and pool_id == today.id:
+            return today
+        if (pool := Pool(Demo(*pair) for pair in read_pool(home, pool_id))).id != pool_id:
+            raise BadInput(f"{home.table('pools')}: the champion's pool is not all there")
+        return pool
+
+    return find

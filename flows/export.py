@@ -1,0 +1,77 @@
+"""A champion as plain data: all that it needs to answer, with no history and no data file."""
+
+from pathlib import Path
+from typing import Any, Literal, Self
+
+from pydantic import TypeAdapter, ValidationError, model_validator
+
+from burnish.documents import Strict, reading
+from burnish.errors import BadInput
+from burnish.flows.champions import champion_at, stored_pools
+from burnish.nodes.program import shown_keys
+from burnish.storage.home import Home
+from burnish.storage.query import query
+from burnish.storage.versions import find_version, latest_version
+from burnish.tasks.candidate import SOLO, Candidate, Demo
+from burnish.tasks.metrics import BUILT_IN, Label
+from burnish.tasks.rows import Template
+from burnish.tasks.spec import Model
+from burnish.tasks.task import Task
+
+
+class Export(Strict):
+    burnish_export: Literal[1]
+    notice: str | None
+    task: str
+    version: int
+    model: Model
+    refused: list[str]
+    """Settings that the endpoint did not accept."""
+    input: Template
+    metric: str
+    labels: list[str]
+    candidate: dict[str, Any]
+    pools: dict[str, list[Demo]]
+
+    @model_validator(mode="after")
+    def _whole(self) -> Self:
+        agent = Candidate.from_body(self.candidate).agents.get(SOLO)
+        if not agent or (agent.pool and not self.pools.get(agent.pool)):
+            raise ValueError("the candidate's agent or its pool is missing")
+        return self
+
+
+def export(home: Home, task: Task, version: int | None = None) -> Export:
+    spec, pools = task.spec, stored_pools(home)
+    version = latest_version(home, spec.name) if version is None else version
+    champion = champion_at(home, task, version)
+    sql = """
+        SELECT DISTINCT refused_setting FROM llm_calls
+        WHERE role = 'model' AND model = ? AND refused_setting IS NOT NULL ORDER BY ALL"""
+    run = find_version(home, spec.name, version).get("run_id", "")
+    refused = query(home, sql, [spec.model.label], runs=[run])
+    rows = len(shown_keys(champion.agent, pools))
+    return Export(
+        burnish_export=1,
+        notice=f"This export holds {rows:,} rows of your data, with answers." if rows else None,
+        task=spec.name,
+        version=version,
+        model=spec.model,
+        refused=[record["refused_setting"] for record in refused],
+        input=task.split.template,
+        metric=spec.metric if spec.metric in BUILT_IN else "custom",
+        labels=sorted(task.metric.labels.known) if isinstance(task.metric, Label) else [],
+        candidate=champion.body,
+        pools={pool: pools(pool).demos for pool in [champion.agent.pool] if pool},
+    )
+
+
+def read_export(path: Path, overrides: dict[str, Any]) -> Export:
+    with reading(path):
+        text = path.read_text("utf-8-sig")
+    try:
+        return Export.model_validate(TypeAdapter(dict[str, Any]).validate_json(text) | overrides)
+    except ValidationError as error:
+        fault = error.errors()[0]
+        cause = ": ".join([*map(str, fault["loc"]), fault["msg"]])
+        raise BadInput(f"{path}: is not as `burnish export` writes it: {cause}") from None

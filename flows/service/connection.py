@@ -1,0 +1,46 @@
+"""Find the Prefect server. Without one, Prefect would take many seconds to start its own."""
+
+import asyncio
+import logging
+from collections.abc import AsyncIterator, Iterator
+from contextlib import asynccontextmanager, contextmanager
+
+import prefect
+from prefect.settings import PREFECT_API_URL, get_current_settings, temporary_settings
+
+from burnish.storage.home import Home
+
+PROBE_SECONDS = 3.0
+
+log = logging.getLogger("burnish")
+
+
+def configured_url() -> str | None:
+    return get_current_settings().api.url
+
+
+@contextmanager
+def using(url: str) -> Iterator[None]:
+    with temporary_settings({PREFECT_API_URL: url}):
+        yield
+
+
+async def answers() -> bool:
+    try:
+        async with asyncio.timeout(PROBE_SECONDS), prefect.get_client() as client:
+            return await client.api_healthcheck() is None
+    except Exception:
+        log.debug("Prefect's health check failed", exc_info=True)
+        return False
+
+
+@asynccontextmanager
+async def connected(home: Home) -> AsyncIterator[bool]:
+    """Whether a server answers: the configured one, or else that of `burnish up`."""
+    if not (url := configured_url() or home.served_at()):
+        yield False
+        return
+    with using(url):
+        if not (answering := await answers()):
+            log.warning("The Prefect server does not answer, so Burnish goes on without it.")
+        yield answering

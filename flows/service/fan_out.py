@@ -1,0 +1,41 @@
+"""Hand the queued runs of a sweep to Prefect's workers, and wait for them."""
+
+import asyncio
+import logging
+from collections.abc import Sequence
+
+import prefect
+from prefect.exceptions import ObjectNotFound
+
+from burnish.flows.job import Job
+from burnish.flows.service.optimise import FLOW, title
+from burnish.flows.service.recovery import Recovery
+
+log = logging.getLogger("burnish")
+
+
+async def fan_out(jobs: Sequence[Job]) -> bool:
+    """False, with nothing done, unless the task is deployed."""
+    home, task = jobs[0].home, jobs[0].task
+    async with prefect.get_client() as client:
+        try:
+            deployment = await client.read_deployment_by_name(f"{FLOW}/{task.spec.name}")
+        except ObjectNotFound:
+            return False
+        place = {"task": str(task.document.path.absolute()), "home": str(home.path)}
+        waiting = []
+        for job in jobs:
+            run = await client.create_flow_run_from_deployment(
+                deployment.id, parameters=place | {"run_id": job.run_id}, name=title(job)
+            )
+            waiting.append(run.id)
+        log.info("%d runs are with Prefect's workers, and go on if you stop waiting.", len(jobs))
+        recovery = Recovery(client, home)
+        while waiting:
+            await asyncio.sleep(1)
+            await recovery.look()
+            for run in [await client.read_flow_run(run_id) for run_id in waiting]:
+                if run.state and run.state.is_final() and not run.state.is_crashed():
+                    log.info("%s: %s", run.name, run.state.message)
+                    waiting.remove(run.id)
+    return True

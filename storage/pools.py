@@ -1,0 +1,22 @@
+"""Pools of demonstrations, stored once however many candidates draw on them."""
+
+from collections.abc import Sequence
+
+from burnish.storage.home import Home
+from burnish.storage.journal import Journal
+from burnish.storage.query import query
+
+
+def read_pool(home: Home, pool_id: str) -> list[tuple[str, str]]:
+    """An attempt that was killed leaves part of a pool, which a later one fills in."""
+    sql = "SELECT DISTINCT position, input, output FROM pools WHERE pool_id = ? ORDER BY position"
+    return [(record["input"], record["output"]) for record in query(home, sql, [pool_id])]
+
+
+def save_pool(journal: Journal, pool_id: str, pairs: Sequence[tuple[str, str]]) -> None:
+    sql = "SELECT count(DISTINCT position) AS stored FROM pools WHERE pool_id = ?"
+    if query(journal.home, sql, [pool_id])[0]["stored"] < len(pairs):
+        for n, (text, output) in enumerate(pairs):
+            journal.add(
+                "pools", f"{pool_id}.{n}", pool_id=pool_id, position=n, input=text, output=output
+            )
