@@ -6,10 +6,12 @@ import shutil
 import subprocess
 import sys
 import threading
+from datetime import UTC, datetime, timedelta
 from itertools import count
 
 import httpx
 import psutil
+import pytest
 
 import burnish
 from burnish.flows.service.recovery import MOST_RESUMES
@@ -144,7 +146,18 @@ def test_two_workers_share_a_sweep_while_a_third_process_reads(project, endpoint
 
 
 def test_other_ways_in_and_ways_to_fail(project, endpoint):
+    project.task(schedule="0 2 * * 0")
     with Service(project, "--workers", 0) as service:
+        # Of the runs that were missed, only the latest is left.
+        deployment, now = service.deployment("tickets")["id"], datetime.now(UTC)
+        missed = {"start_time": str(now - timedelta(weeks=3)), "end_time": str(now)}
+        service.post(f"/deployments/{deployment}/schedule", **missed)
+        wait_for(lambda: len(service.flow_runs(state={"name": {"any_": ["Skipped"]}})) == 2)
+        due = {"state": {"type": {"any_": ["SCHEDULED"]}}}
+        (left,) = service.flow_runs(expected_start_time={"before_": str(now)}, **due)
+        assert datetime.fromisoformat(left["expected_start_time"]) > now - timedelta(weeks=1)
+        service.post(f"/flow_runs/{left['id']}/set_state", state={"type": "CANCELLED"})
+
         # A run that keeps dying is given up.
         doomed = service.trigger("tickets")
         for _ in range(MOST_RESUMES + 1):
@@ -173,6 +186,22 @@ def test_other_ways_in_and_ways_to_fail(project, endpoint):
             run = service.ended(id={"any_": [service.trigger("support-intents", task="task.yaml")]})
         assert run["state_name"] == "Completed"
         assert project.column("SELECT count(*) FROM runs WHERE status = 'finished'") == [2]
+
+
+@pytest.mark.parametrize(
+    ("keys", "message"),
+    [
+        ({"schedule": "every night"}, "schedule: is not a cron schedule"),
+        ({"schedule": "0 25 * * *"}, "schedule: is not a cron schedule"),
+        ({"timezone": "europe/berln"}, "try 'Europe/Berlin'"),
+        ({"name": "a/b"}, "Prefect allows no '/'"),
+        ({"model": {"api_key_env": "NOT_SET"}}, "NOT_SET is not set"),
+    ],
+)
+def test_a_faulty_task_is_refused_before_anything_starts(project, keys, message):
+    refused = project.command("up", project.task(**keys))
+    assert (refused.exit_code, message in refused.stderr) == (2, True)
+    assert not project.home.exists()
 
 
 def test_a_configured_server_that_is_down_does_not_hold_up_a_run(project):
