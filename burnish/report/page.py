@@ -17,7 +17,7 @@ def page(story: Story) -> str:
         "Each candidate's score against its tokens per answer": charts.frontier(story),
         "The champion's score in each run so far": charts.nights(story),
     }
-    unfinished = f"This run is {run['status']}. {run['error'] or ''}"
+    unfinished = f"No verdict yet ({run['status']}). {run['error'] or ''}"
     return templates.get_template("page.html").render(
         story=story,
         run=run,
@@ -27,5 +27,5 @@ def page(story: Story) -> str:
         charts={text: image for text, image in drawn.items() if image},
         lineage=diagram.lineage(story),
         graphs=[(outline["name"], diagram.method(outline)) for outline in run["graphs"]],
-        box={"width": diagram.WIDTH, "height": diagram.HEIGHT},
+        box_height=diagram.HEIGHT,
     )

@@ -46,7 +46,8 @@ async def live_progress(watch: Watch) -> AsyncIterator[Watch]:
     async def follow() -> None:
         while True:
             if now := next(reversed(rounds.values()), None):
-                await show(min(99.0, round(100 * now.used, 1)), _fenced(str(now)))
+                text = re.sub(r"[^\w ,.%:|]", " ", str(now))  # A user's graph names the stage.
+                await show(min(99.0, round(100 * now.used, 1)), text)
             await asyncio.sleep(PROGRESS_SECONDS)
 
     follower = asyncio.create_task(follow())
@@ -72,7 +73,7 @@ async def publish(job: Job) -> None:
     columns = ("role", "origin", "recipe", "train_rows", "train", "held_out", "tokens")
     table = [{column: row[column] for column in columns} for row in story.leaderboard]
     with _optional():
-        await artifacts.acreate_markdown_artifact(verdict, f"{key}-verdict", "The gate's verdict")
+        await artifacts.acreate_markdown_artifact(verdict, f"{key}-verdict", headline(result))
         await artifacts.acreate_markdown_artifact(
             _fenced(diff, "diff"), f"{key}-prompt-diff", "From champion to winner"
         )

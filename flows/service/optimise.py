@@ -1,8 +1,10 @@
 """The Prefect flow. Its retries resume the same run, so no call is paid for twice."""
 
+import asyncio
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager
 from dataclasses import asdict
+from itertools import count
 from pathlib import Path
 from typing import Any
 
@@ -90,32 +92,28 @@ async def _update(**fields: Any) -> None:
 
 
 async def _attempts(job: Job, watch: Watch, retries: int, seconds: float) -> Result:
+    """Prefect's own retries of a flow cannot tell an outage from a wrong key."""
     await _update(name=title(job))
-
-    @prefect.task(
-        name="attempt",
-        cache_policy=NO_CACHE,
-        persist_result=False,
-        retries=retries,
-        retry_delay_seconds=[seconds * 2**n for n in range(retries)] or None,
-        retry_condition_fn=_may_pass,
-    )
-    async def one() -> Result:
-        return await attempt(job, watch_both, _as_task)
-
     async with live_progress(watch) as watch_both:
-        result = await one()
+        for retry in count():
+            try:
+                result = await attempt(job, watch_both, _as_task)
+                break
+            except Stopped as error:
+                if not error.transient or retry >= retries:
+                    raise
+                wait = seconds * 2**retry
+                prefect.get_run_logger().warning("%s. Going on in %g s.", error, wait)
+                await asyncio.sleep(wait)
     await publish(job)
     return result
 
 
 async def _as_task(name: str, stage: Callable[[], Awaitable[Any]]) -> Any:
-    @prefect.task(name=name, cache_policy=NO_CACHE, persist_result=False)
+    @prefect.task(
+        name=name, task_run_name=lambda: name, cache_policy=NO_CACHE, persist_result=False
+    )
     async def run() -> Any:
         return await stage()
 
     return await run()
-
-
-def _may_pass(task: Any, task_run: Any, state: Any) -> bool:
-    return isinstance(state.data, Stopped) and state.data.transient

@@ -37,14 +37,15 @@ def start_strong(
 ) -> Start:
     """`rows` and `block` shrink to fit the budget."""
     seed, agent = ctx.seed, champion.agent
+    labelled = recipes.name_labels(ctx, seed)
     first = [
         champion,
         champion.derive("today's rows", pool=ctx.pool.id) if ctx.pool.demos else champion,
         seed,
         recipes.nearest_demos(ctx, seed),
-        recipes.random_demos(ctx, recipes.name_labels(ctx, seed)),
+        replace(recipes.random_demos(ctx, labelled), parents=(seed.id,)),
         recipes.constrain(ctx, seed),
-        recipes.step_by_step(ctx, recipes.name_labels(ctx, seed)),
+        replace(recipes.step_by_step(ctx, labelled), parents=(seed.id,)),
     ]
     if agent.demos or agent.nearest:  # The owner may have edited the prompt since.
         first.append(first[1].derive("the task's prompt", instruction=seed.agent.instruction))

@@ -66,9 +66,8 @@ def test_a_scheduled_run_completes_with_artifacts_and_a_new_version(project, end
         }
         assert made[None]["data"] == 100
         assert made["tickets-prompt-diff"]["data"].startswith("````diff\n")
-        wait_for(lambda: len(service.of_run("task_runs", run)) == 3)
-        stages = {task["name"].partition("-")[0] for task in service.of_run("task_runs", run)}
-        assert stages == {"attempt", "gwo", "gate"}
+        wait_for(lambda: len(service.of_run("task_runs", run)) == 2)
+        assert {task["name"] for task in service.of_run("task_runs", run)} == {"gwo", "gate"}
         logs = service.post("/logs/filter", logs={"flow_run_id": {"any_": [run["id"]]}})
         assert any("gwo, round 1" in log["message"] for log in logs)
 
