@@ -1,0 +1,85 @@
+"""Time each feature through the command, the Python API and a deployed flow.
+
+    python benchmarks/interfaces.py
+
+The endpoint is scripted and answers at once, so this is Burnish's own cost and nothing else. The
+API is timed with its imports done, as in a notebook. A flow is timed from trigger to final state.
+"""
+
+import os
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+import burnish
+
+sys.path.insert(0, str(Path(__file__).parent.parent))
+
+from tests.project import Project, tickets
+from tests.scripted import Scripted
+from tests.service import Service
+
+SIZES = {"300 rows": (300, 300), "50,000 rows": (50_000, 3000)}
+TASK, TEXT = "task.yaml", "my parcel"
+FEATURES = {
+    "check": (["check", TASK], partial(burnish.check, TASK)),
+    "run": (["run", TASK], partial(burnish.run, TASK, home="api")),
+    "eval": (["eval", TASK], partial(burnish.evaluate, TASK)),
+    "report": (["report"], burnish.write_report),
+    "export": (["export", TASK], partial(burnish.export, TASK)),
+    "ask": (["ask", TASK, TEXT], lambda: burnish.load(TASK)(TEXT)),
+    "versions": (["versions", TASK], partial(burnish.versions, TASK)),
+    "sql": (["sql", "FROM runs"], partial(burnish.sql, "FROM runs")),
+}
+
+
+def timed(work: Callable[[], object]) -> float:
+    started = time.perf_counter()
+    work()
+    return time.perf_counter() - started
+
+
+def command(project: Project, arguments: list[str]) -> None:
+    process = project.start(*arguments)
+    errors = process.communicate()[1]
+    assert process.returncode == 0, errors
+
+
+def measure(project: Project) -> None:
+    for name, (arguments, function) in FEATURES.items():
+        times = timed(partial(command, project, arguments)), timed(function)
+        print("  {:<9} command {:5.2f} s, API {:5.2f} s".format(name, *times), flush=True)
+    with burnish.load(TASK) as agent:
+        agent(TEXT)
+        each = timed(lambda: [agent(text) for text, _ in tickets(200, first=10**6)]) / 200
+    print(f"  a loaded agent's answer {1000 * each:.1f} ms")
+    with Service(project, "--workers", 1, env={"BURNISH_HOME": "flow"}) as service:
+        time.sleep(10)  # The worker is still starting.
+        taken = timed(lambda: service.ended(id={"any_": [service.trigger("tickets")]}))
+    calls = burnish.sql("SELECT calls FROM runs", home="flow")[0]["calls"]
+    print(f"  run       flow {taken:5.2f} s, {calls} calls", flush=True)
+
+
+def main() -> None:
+    endpoint = Scripted()
+    for name, (rows, calls) in {"warm-up": (100, 100), **SIZES}.items():
+        with tempfile.TemporaryDirectory() as folder:
+            os.chdir(folder)
+            project = Project(Path(folder), endpoint.url)
+            project.rows(tickets(rows))
+            project.task(budget={"calls": calls}, model={"concurrency": 16})
+            if name in SIZES:
+                print(name)
+                measure(project)
+            else:
+                burnish.run(TASK)
+                for _, function in FEATURES.values():
+                    function()
+    endpoint.close()
+
+
+if __name__ == "__main__":
+    main()
