@@ -22,8 +22,9 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 
 import burnish
 from burnish.models.client import message
-from burnish.models.endpoint import Completion, Endpoint
+from burnish.models.endpoint import Endpoint
 from burnish.models.local.server import serve
+from burnish.models.outcomes import Completion
 from burnish.parallel import each
 from burnish.tasks.rows import Row
 from burnish.tasks.task import Task, load_task

@@ -5,7 +5,7 @@ import json
 import random
 import time
 from collections.abc import Mapping
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from pydantic import BaseModel, ValidationError
 
@@ -13,12 +13,15 @@ from burnish.digest import digest
 from burnish.errors import BudgetSpent, Stopped
 from burnish.models.budget import Cost
 from burnish.models.calls import CallLog, Reply
-from burnish.models.endpoint import Completion, Endpoint, Failure
+from burnish.models.outcomes import Completion, Failure
 from burnish.models.requests import Messages, body_for, request_for
 from burnish.models.throttle import Throttle
 from burnish.tasks.answers import visible
 from burnish.tasks.candidate import Decoding
 from burnish.tasks.spec import Model, Price
+
+if TYPE_CHECKING:  # It takes a second to import, which commands that call no model are spared.
+    from burnish.models.endpoint import Endpoint
 
 Shape = TypeVar("Shape", bound=BaseModel)
 
@@ -43,7 +46,7 @@ def json_object(text: str) -> Any:
 
 
 class Client:
-    def __init__(self, role: str, model: Model, endpoint: Endpoint, calls: CallLog) -> None:
+    def __init__(self, role: str, model: Model, endpoint: "Endpoint", calls: CallLog) -> None:
         self.role, self.model = role, model
         self.refused = calls.refused[role]
         self._endpoint, self._calls = endpoint, calls

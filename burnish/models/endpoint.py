@@ -7,9 +7,8 @@ import re
 import time
 from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import dataclass
 from email.utils import parsedate_to_datetime
-from typing import Any, Literal
+from typing import Any
 from urllib.parse import parse_qsl, urlsplit
 
 import aiohttp
@@ -17,9 +16,8 @@ import openai
 from langchain_openai import ChatOpenAI
 from pydantic import BaseModel, Field, NonNegativeInt, SecretStr, ValidationError
 
+from burnish.models.outcomes import Completion, Failure
 from burnish.tasks.spec import Model
-
-Trouble = Literal["unreached", "transient", "limited", "fatal", "row", "setting", "refused"]
 
 OPTIONAL = ("response_format", "top_p", "frequency_penalty", "presence_penalty", "temperature")
 """Settings that a request can do without. Of two that are refused together, the first goes."""
@@ -61,23 +59,6 @@ class _Usage(BaseModel):
 class _Completion(BaseModel):
     choices: list[_Choice] = Field(min_length=1)
     usage: _Usage | None = None
-
-
-@dataclass(frozen=True)
-class Completion:
-    text: str
-    reasoning: str
-    truncated: bool
-    usage: tuple[int, int] | None
-
-
-@dataclass(frozen=True)
-class Failure:
-    trouble: Trouble
-    message: str
-    status: int | None = None
-    wait: float = 0.0
-    setting: str | None = None
 
 
 class Endpoint:

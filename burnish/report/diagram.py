@@ -36,7 +36,7 @@ def lay_out(boxes: dict[str, Box], arrows: list[tuple[str, str, str]]) -> Diagra
     for name in boxes:
         before = (depth[a] + 1 for a, b, _ in arrows if (name in (b, END)) and a in depth)
         depth[name] = max(before, default=0)
-    places, x = {}, 0
+    places, x = dict[str, Place](), 0
     for column in range(max(depth.values()) + 1):
         names = [name for name in boxes if depth[name] == column]
         width = 20 + LETTER * max(len(t) for n in names for t in (boxes[n].title, boxes[n].detail))

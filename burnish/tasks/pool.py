@@ -1,5 +1,6 @@
 """Find the demonstrations nearest to an input."""
 
+from collections import defaultdict
 from collections.abc import Iterable
 from functools import cached_property, lru_cache
 from typing import Any
@@ -38,17 +39,22 @@ class Pool:
         )
         return vectoriser, vectoriser.fit_transform(_ends(d.input) for d in self.demos).T.tocsr()
 
+    @cached_property
+    def _positions(self) -> dict[str, list[int]]:
+        positions = defaultdict(list)
+        for position, demo in enumerate(self.demos):
+            positions[demo.key].append(position)
+        return positions
+
     def _nearest(self, text: str, count: int) -> tuple[Demo, ...]:
         """Never the input's own row. The nearest comes last, next to the input."""
         vectoriser, matrix = self._index
         similarity = (vectoriser.transform([_ends(text)]) @ matrix).toarray()[0]
-        own, found = key_of(text), list[Demo]()
-        for position in np.argsort(-similarity, kind="stable"):
-            if len(found) == count:
-                break
-            if self.demos[position].key != own:
-                found.append(self.demos[position])
-        return tuple(reversed(found))
+        similarity[self._positions.get(key_of(text), [])] = -1
+        least = np.partition(similarity, -min(count, len(similarity)))[-count:][0]
+        close = np.flatnonzero(similarity >= max(least, 0))
+        best = close[np.argsort(-similarity[close], kind="stable")[:count]]
+        return tuple(self.demos[position] for position in reversed(best))
 
 
 def _ends(text: str) -> str:

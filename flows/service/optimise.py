@@ -1,8 +1,9 @@
 """The Prefect flow. Its retries resume the same run, so no call is paid for twice."""
 
 import asyncio
-from collections.abc import AsyncIterator, Awaitable, Callable
-from contextlib import asynccontextmanager
+import logging
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
+from contextlib import asynccontextmanager, contextmanager
 from dataclasses import asdict
 from itertools import count
 from pathlib import Path
@@ -10,6 +11,7 @@ from typing import Any
 
 import prefect
 from prefect.cache_policies import NO_CACHE
+from prefect.logging.handlers import PrefectConsoleHandler
 from prefect.runtime import flow_run
 from prefect.states import Completed
 
@@ -25,6 +27,8 @@ from burnish.storage.runs import find_run
 
 FLOW = "burnish"
 _SWEPT = ("seed", "model.name", "model.local")
+
+log = logging.getLogger("burnish")
 
 
 @prefect.flow(name=FLOW, persist_result=False)
@@ -63,11 +67,13 @@ async def report(job: Job, watch: Watch) -> Result:
 
     @prefect.flow(name=FLOW, persist_result=False)
     async def reported(task: str, run_id: str) -> Any:
+        log.info("In Prefect: %s", flow_run.ui_url)
         async with _alive(job.home):
             result = await _attempts(job, watch, 0, 0)
         return Completed(message=headline(vars(result)), data=result)
 
-    state = await reported(str(job.task.document.path), job.run_id, return_state=True)
+    with _quiet_console():
+        state = await reported(str(job.task.document.path), job.run_id, return_state=True)
     result: Result = await state.aresult()
     return result
 
@@ -75,6 +81,19 @@ async def report(job: Job, watch: Watch) -> Result:
 def title(job: Job) -> str:
     swept = [f"{key} {value}" for key, value in job.options.overrides.items() if key in _SWEPT]
     return " · ".join([job.task.spec.name, job.method, *swept, job.run_id])
+
+
+@contextmanager
+def _quiet_console() -> Iterator[None]:
+    """The command shows its own progress and errors. Prefect's logs still reach the server."""
+    consoles = {h: h.level for h in logging.root.handlers if isinstance(h, PrefectConsoleHandler)}
+    for console in consoles:
+        console.setLevel(logging.CRITICAL)
+    try:
+        yield
+    finally:
+        for console, level in consoles.items():
+            console.setLevel(level)
 
 
 @asynccontextmanager

@@ -169,7 +169,9 @@ def test_other_ways_in_and_ways_to_fail(project, endpoint):
 
         # A command finds the server, and a failure says why.
         endpoint.script = lambda _: refusal(401, "Incorrect API key")
-        assert project.start("run", "task.yaml").wait() == 1
+        errors = project.start("run", "task.yaml").communicate()[1]
+        assert f"In Prefect: http://127.0.0.1:{service.port}/" in errors
+        assert ("Go on with: burnish resume" in errors, "Traceback" in errors) == (True, False)
         failed = service.ended(deployment_id={"is_null_": True})
         assert "Incorrect API key" in failed["state"]["message"]
         endpoint.script = learner

@@ -1,0 +1,23 @@
+"""What can come of one request."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+Trouble = Literal["unreached", "transient", "limited", "fatal", "row", "setting", "refused"]
+
+
+@dataclass(frozen=True)
+class Completion:
+    text: str
+    reasoning: str
+    truncated: bool
+    usage: tuple[int, int] | None
+
+
+@dataclass(frozen=True)
+class Failure:
+    trouble: Trouble
+    message: str
+    status: int | None = None
+    wait: float = 0.0
+    setting: str | None = None
