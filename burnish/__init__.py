@@ -1,6 +1,7 @@
 """Burnish improves LLM agents on their owner's data."""
 
 from burnish.api import (
+    ask,
     check,
     connect,
     evaluate,
@@ -20,6 +21,7 @@ __all__ = [
     "BadInput",
     "BurnishError",
     "Stopped",
+    "ask",
     "check",
     "connect",
     "evaluate",

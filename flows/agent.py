@@ -12,15 +12,14 @@ from typing import Any, Self
 from anyio.from_thread import BlockingPortal, start_blocking_portal
 from langchain_core.runnables import Runnable, RunnableLambda
 
-from burnish.errors import Stopped
 from burnish.flows.export import Export
 from burnish.models.calls import CallLog
 from burnish.models.client import Client
 from burnish.models.connect import open_endpoint
 from burnish.models.endpoint import Endpoint
 from burnish.models.requests import body_for, request_for
-from burnish.nodes.program import SingleAgent, messages_for, schema_for
-from burnish.tasks.answers import Labels, stated, visible
+from burnish.nodes.program import SingleAgent, answer_in, messages_for, schema_for
+from burnish.tasks.answers import Labels
 from burnish.tasks.candidate import Candidate
 from burnish.tasks.metrics import BUILT_IN, Label, Metric
 from burnish.tasks.pool import Pool
@@ -95,11 +94,4 @@ class Champion:
         calls.refused["model"] = self._refused
         client = Client("model", self.exported.model, endpoint, calls)
         reply = await SingleAgent(client, self._metric, self._pools)(self._candidate, row)
-        if reply.error or reply.truncated:
-            raise Stopped(reply.error or "the reply was cut off at the token limit")
-        text = visible(reply.text).strip()
-        if self.exported.metric in ("label", "choice"):
-            return self._metric.read(text) or text
-        if self._candidate.agent.cue and self.exported.metric not in ("judge", "custom"):
-            return stated(text) or text  # The metric never scored the reasoning.
-        return text
+        return answer_in(reply, self._candidate.agent, self.exported.metric, self._metric)

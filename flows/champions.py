@@ -7,6 +7,7 @@ from burnish.errors import BadInput
 from burnish.nodes.program import Pools
 from burnish.storage.home import Home
 from burnish.storage.pools import read_pool
+from burnish.storage.query import query
 from burnish.storage.versions import find_version
 from burnish.tasks.candidate import Candidate, Demo
 from burnish.tasks.pool import Pool
@@ -17,6 +18,15 @@ def champion_at(home: Home, task: Task, version: int) -> Candidate:
     if promotion := find_version(home, task.spec.name, version):
         return replace(Candidate.from_body(promotion["body"]), origin=f"version {version}")
     return task.seed_candidate
+
+
+def stored_candidate(home: Home, candidate_id: str) -> Candidate:
+    sql = "SELECT body, origin FROM candidates WHERE candidate_id = ? LIMIT 1"
+    if not (found := query(home, sql, [candidate_id])):
+        raise BadInput(
+            f"{home.path} holds no candidate '{candidate_id}'; `burnish show` lists them"
+        )
+    return replace(Candidate.from_body(found[0]["body"]), origin=found[0]["origin"])
 
 
 def stored_pools(home: Home, today: Pool | None = None) -> Pools:

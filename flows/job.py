@@ -1,17 +1,20 @@
 """A run before it starts: loaded, checked and planned, with no model called."""
 
 import re
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from statistics import fmean
 from typing import Any, Literal
 
+from pydantic import ValidationError
+
 from burnish.digest import digest
 from burnish.errors import BadInput
-from burnish.flows.champions import champion_at, stored_pools
+from burnish.flows.champions import champion_at, stored_candidate, stored_pools
 from burnish.graphs.graph import Graph
-from burnish.graphs.load import load_methods
+from burnish.graphs.load import load_methods, load_refiner
 from burnish.nodes.gate import calls_per_score, plan_gate, unseen
 from burnish.nodes.memory import Memory
 from burnish.nodes.program import Pools, shown_keys
@@ -22,29 +25,41 @@ from burnish.storage.versions import latest_version, rolled_back
 from burnish.tasks.candidate import Candidate, Demo
 from burnish.tasks.pool import Pool
 from burnish.tasks.rows import Row
-from burnish.tasks.spec import Budget
+from burnish.tasks.spec import Budget, Method
 from burnish.tasks.task import Task, load_task
 
 DEFAULT_CALLS = 2000
 FEW_ROWS = 30
+REFINING_CALLS = 15
+"""A guess for one question, which only the progress display uses."""
 
 
-Kind = Literal["run", "eval"]
+Kind = Literal["run", "eval", "ask"]
 
 
 @dataclass(frozen=True)
 class Options:
     """What is fixed when a run begins, so that a resume sees the same."""
 
-    overrides: dict[str, Any]
+    overrides: dict[str, Any] = field(default_factory=dict)
     """Of the task file's keys."""
-    split: str | None
-    version: int
+    version: int = 0
     """The champion's."""
-    night: int
+    night: int = 0
     """How many runs the task had finished."""
-    earlier: list[str]
+    earlier: list[str] = field(default_factory=list)
     """The runs whose scores steer this one."""
+    split: str | None = None
+    """The rows to score, in place of a search."""
+    rows: int | None = None
+    """The most of them."""
+    candidate: str | None = None
+    """The id of one to score in place of the champion."""
+    temperatures: list[float] = field(default_factory=list)
+    question: str | None = None
+    """An input to answer, in place of a search."""
+    refine: Any = None
+    """A graph that goes over each answer, named as a method is."""
     sweep: str | None = None
     trial: bool = False
     """A sweep's run on another model than the task's. It is measured, and never promoted."""
@@ -65,17 +80,24 @@ class Job:
         path: Path,
         overrides: dict[str, Any],
         *,
-        split: str | None = None,
         run_id: str | None = None,
+        version: int | None = None,
+        question: str | Mapping[str, Any] | None = None,
+        **asked: Any,
     ) -> "Job":
-        """With a `split`, the job only scores the champion."""
+        """Other keywords are options. With no `split` and no `question`, the job optimises."""
         if re.search(r"base_url': '[^']*[?]", repr(overrides)):
             raise BadInput("overrides are stored, so a URL with a query belongs in the task file")
         task = load_task(path, overrides)
         name, parts = task.spec.name, task.fingerprint()
-        night, earlier = earlier_runs(home, name, parts["model"], parts["metric"])
-        options = Options(overrides, split, latest_version(home, name), night, earlier)
-        kind: Kind = "eval" if split else "run"
+        options = Options(
+            overrides,
+            latest_version(home, name) if version is None else version,
+            *earlier_runs(home, name, parts["model"], parts["metric"]),
+            question=None if question is None else task.split.template.render(question),
+            **asked,
+        )
+        kind: Kind = "ask" if options.question else "eval" if options.split else "run"
         return cls(home, run_id or new_run_id(), kind, task, options).checked()
 
     @classmethod
@@ -97,8 +119,9 @@ class Job:
         return job
 
     def checked(self) -> "Job":
-        if self.kind == "run":
-            _ = self.methods
+        _ = self.graphs, self.champion
+        if not all(0 <= degree <= 2 for degree in self.temperatures) or len(self.temperatures) == 1:
+            raise BadInput("temperatures run from 0 to 2, and one of them must be above 0")
         if not self.rows:
             fix = "add rows, or raise data.holdout"
             raise BadInput(f"{self.task.document.at('data')}: no row is held out; {fix}")
@@ -108,16 +131,38 @@ class Job:
     def methods(self) -> list[Graph]:
         return load_methods(self.task) if self.kind == "run" else []
 
+    @cached_property
+    def refiner(self) -> Graph | None:
+        try:
+            named = self.options.refine and Method.model_validate(self.options.refine)
+        except ValidationError:
+            raise BadInput(
+                "refine takes a name, or a mapping of `use`, `preset` and `with`"
+            ) from None
+        return load_refiner(named, self.task.folder) if named else None
+
+    @property
+    def graphs(self) -> list[Graph]:
+        return [self.refiner] if self.refiner else self.methods
+
     @property
     def method(self) -> str:
-        return ", ".join(method.spec.name for method in self.methods)
+        return ", ".join(graph.spec.name for graph in self.graphs)
+
+    @property
+    def temperatures(self) -> list[float]:
+        """Variation is measured from 0, so that comes first."""
+        given = self.options.temperatures
+        return sorted({0.0, *map(float, given)}) if given else []
 
     @cached_property
     def fingerprint(self) -> dict[str, str]:
-        return self.task.fingerprint() | {"method": digest([m.fingerprint for m in self.methods])}
+        return self.task.fingerprint() | {"method": digest([g.fingerprint for g in self.graphs])}
 
     @cached_property
     def champion(self) -> Candidate:
+        if self.options.candidate:
+            return stored_candidate(self.home, self.options.candidate)
         return champion_at(self.home, self.task, self.options.version)
 
     @cached_property
@@ -159,14 +204,17 @@ class Job:
         split = self.task.split
         if self.kind == "run":
             return self._gate[0]
+        if self.options.question:
+            return [Row.of(self.options.question)]
         if self.options.split == "test":
-            return unseen(split.test, self.champion, self.pools)
-        return sorted(split.train + split.test, key=lambda row: row.id)
+            return unseen(split.test, self.champion, self.pools)[: self.options.rows]
+        return sorted(split.train + split.test, key=lambda row: row.id)[: self.options.rows]
 
     @cached_property
     def planned_calls(self) -> int:
-        if self.kind == "eval":
+        if self.kind != "run":
             per_row = calls_per_score(self.task) + self.champion.agent.samples - 1
+            per_row *= max(len(self.temperatures), 1) * (REFINING_CALLS if self.refiner else 1)
             return min(len(self.rows) * per_row, self.budget.calls or 2**63)
         budget, (tokens, dollars) = self.budget, self.per_call
         limits = ((budget.calls, 1), (budget.tokens, tokens), (budget.dollars, dollars))

@@ -52,6 +52,17 @@ class RunResult(Result):
 @dataclass(frozen=True, kw_only=True)
 class EvalResult(Result):
     split: str = "test"
+    is_version: bool = True
+    """False if a candidate was named by its id."""
+    by_temperature: list[list[float]] = field(default_factory=list)
+    """Each temperature, with the score at it."""
+    variation: float | None = None
+    """The mean distance of those scores from the one at temperature 0."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class AskResult(Result):
+    answer: str = ""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -103,5 +114,6 @@ Watch = Callable[[Progress], None]
 
 
 def stored_result(kind: str, values: dict[str, Any]) -> Result:
+    kinds: dict[str, type[Result]] = {"run": RunResult, "eval": EvalResult, "ask": AskResult}
     values = values | {"interval": values["interval"] and tuple(values["interval"])}
-    return (EvalResult if kind == "eval" else RunResult)(**values)
+    return kinds[kind](**values)

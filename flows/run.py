@@ -66,8 +66,8 @@ async def _work(job: Job, journal: Journal, calls: CallLog, watch: Watch, around
             finally:
                 ticker.cancel()
 
-        if job.kind == "eval":
-            return await watched("eval", stages.evaluate)
+        if job.kind != "run":
+            return await watched(job.kind, stages.answer)
         winner = job.champion
         for index, method in enumerate(job.methods):
             winner = await watched(method.spec.name, partial(stages.search, index, winner))

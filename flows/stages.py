@@ -2,14 +2,15 @@
 
 from dataclasses import asdict, replace
 from random import Random
-from statistics import fmean
 from typing import Any
 
+from burnish.flows.evaluation import ask, evaluate
 from burnish.flows.job import Job
 from burnish.flows.promotion import conclude, fall, level_for, worth_testing
-from burnish.flows.results import EvalResult, Result, RunResult
+from burnish.flows.results import AskResult, EvalResult, Result, RunResult
 from burnish.graphs.execute import execute
 from burnish.graphs.recorder import Recorder
+from burnish.graphs.refiner import Refiner
 from burnish.models.budget import MOST_FOR_GATE
 from burnish.models.calls import CallLog
 from burnish.models.client import Client
@@ -18,7 +19,6 @@ from burnish.nodes.gate import calls_per_score, decide
 from burnish.nodes.judge import Judge
 from burnish.nodes.program import SingleAgent
 from burnish.nodes.scoring import Scorer
-from burnish.nodes.statistics import score_interval
 from burnish.storage.journal import Journal
 from burnish.storage.runs import shared_scores
 from burnish.tasks.candidate import Candidate, Decoding
@@ -103,23 +103,23 @@ class Stages:
         )
         return conclude(job, self.journal, result)
 
-    async def evaluate(self) -> Result:
-        job = self.job
-        with self.recorder.node_run("eval", "eval", graph="run") as outputs:
-            scores = [score for (score,) in await self.scorer.sweep([job.champion], job.rows)]
-            values = [score.value for score in scores]
-            outputs |= {
-                "score": fmean(values) if scores else None,
-                "interval": score_interval(values) if scores else None,
-                "answer_tokens": fmean(s.answer.reply.tokens for s in scores) if scores else None,
-                "rows": len(scores),
-                "errors": sum(score.status == "error" for score in scores),
-                "truncated": sum(score.status == "truncated" for score in scores),
-            }
-        common = self._common(job.champion)
-        if len(scores) < len(job.rows):
-            common["notes"].append(f"The budget covered {len(scores)} of {len(job.rows)} rows.")
-        return EvalResult(**outputs | common, split=str(job.options.split))
+    async def answer(self) -> Result:
+        """The whole of an `eval` or an `ask`."""
+        job, scorer = self.job, self.scorer
+        if job.refiner:
+            scorer = replace(scorer, program=Refiner(job.refiner, self.context, self.recorder))
+        with self.recorder.node_run(job.kind, job.kind, graph="run") as outputs:
+            outputs |= await (ask if job.kind == "ask" else evaluate)(job, scorer)
+        values = outputs | self._common(job.champion)
+        if job.kind == "ask":
+            return AskResult(**values)
+        if outputs["rows"] < len(job.rows):
+            values["notes"].append(f"The budget covered {outputs['rows']} of {len(job.rows)} rows.")
+        if "temperature" in self.context.model.refused:  # The replies never felt it.
+            values |= {"by_temperature": [], "variation": None}
+        return EvalResult(
+            **values, split=str(job.options.split), is_version=not job.options.candidate
+        )
 
     def _accepted(self, candidate: Candidate) -> Candidate:
         """Without the settings that the endpoint refused, which were never in effect."""

@@ -23,7 +23,7 @@ def mark(job: Job, journal: Journal, status: str, **columns: Any) -> None:
         options=asdict(job.options),
         spec=spec.model_dump(mode="json", by_alias=True),
         fingerprint=job.fingerprint,
-        graphs=[outline(method) for method in job.methods],
+        graphs=[outline(method) for method in job.graphs],
         **columns,
     )
 

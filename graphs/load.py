@@ -19,11 +19,16 @@ from burnish.graphs.schema import Change, GraphSpec, NodeSpec
 from burnish.graphs.signature import Signature
 from burnish.nodes.catalogue import NODES
 from burnish.tasks.candidate import Candidate
+from burnish.tasks.spec import Method
 from burnish.tasks.task import Task
 from burnish.usercode import load_module, source_of
 
 SUFFIXES = (".yaml", ".yml")
-BUILT_IN = {path.stem: path for path in sorted(Path(str(files("burnish.graphs"))).glob("*.yaml"))}
+FOLDER = Path(str(files("burnish.graphs")))
+BUILT_IN = {
+    path.relative_to(FOLDER).with_suffix("").as_posix(): path
+    for path in sorted(FOLDER.rglob("*.yaml"))
+}
 
 
 @dataclass(frozen=True)
@@ -42,6 +47,10 @@ def load_methods(task: Task) -> list[Graph]:
     listed = isinstance(document.value.get("method"), list)
     for n, method in enumerate(task.spec.method):
         place: Place = ("method", n) if listed else ("method",)
+        if method.use not in BUILT_IN and f"refine/{method.use}" in BUILT_IN:
+            use = f"burnish eval TASK --refine {method.use}"
+            faults.append(f"{document.at(*place)}: '{method.use}' works at answer time: {use}")
+            continue
         try:
             graph = load_graph(
                 Given(method.use, document.at(*place)),
@@ -58,6 +67,24 @@ def load_methods(task: Task) -> list[Graph]:
     if faults:
         raise BadInput(*faults)
     return graphs
+
+
+def load_refiner(method: Method, folder: Path) -> Graph:
+    """A graph that goes over one question at answer time."""
+    name, at = method.use, "refine"
+    if not name.endswith(SUFFIXES):
+        known = [key.removeprefix("refine/") for key in BUILT_IN if key.startswith("refine/")]
+        if name not in known:
+            fix = suggest(name, [*known, "a path to a .yaml graph file"])
+            raise BadInput(f"{at}: there is no graph '{name}'; {fix}")
+        name = f"refine/{name}"
+    settings = {
+        node: Given(values, f"{at}.with.{node}") for node, values in method.settings.items()
+    }
+    graph = load_graph(Given(name, at), folder, Given(method.preset, f"{at}.preset"), settings)
+    if set(graph.spec.inputs) != {"candidate", "question"} or "reply" not in graph.spec.out:
+        raise BadInput(f"{at}: {name} needs `in: [candidate, question]` and `out: [reply]`")
+    return graph
 
 
 def load_graph(

@@ -3,9 +3,10 @@
 from collections.abc import Callable
 from typing import Any
 
-from burnish.nodes import race, recipes
+from burnish.nodes import race, recipes, second_thoughts
 from burnish.nodes.context import Context
 from burnish.nodes.gwo import default, paper
+from burnish.nodes.quasi_gan import descent, players, refining, training
 from burnish.tasks.candidate import Candidate
 
 
@@ -23,6 +24,7 @@ _FUNCTIONS: list[Callable[..., Any]] = [
     recipes.random_demos,
     recipes.majority_vote,
     recipes.step_by_step,
+    recipes.worked_demos,
     default.start_strong,
     default.race_pack,
     default.breed_followers,
@@ -30,5 +32,23 @@ _FUNCTIONS: list[Callable[..., Any]] = [
     paper.judge_answers,
     paper.pick_leaders,
     paper.follow_leaders,
+    players.argue_soundly,
+    players.argue_falsely,
+    players.stay_silent,
+    players.discriminate,
+    descent.descend,
+    training.start_measured,
+    training.keep_if_no_worse,
+    training.start_plain,
+    training.keep_always,
+    refining.pose,
+    refining.accept_or_revise,
+    refining.try_again,
+    second_thoughts.first_answer,
+    second_thoughts.find_fault,
+    second_thoughts.revise,
+    second_thoughts.open_debate,
+    second_thoughts.count_votes,
+    second_thoughts.rebut,
 ]
 NODES = {function.__name__: function for function in _FUNCTIONS}

@@ -3,15 +3,16 @@
 import asyncio
 import json
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
+from burnish.errors import Stopped
 from burnish.models.calls import Reply
 from burnish.models.client import Client, json_object, message
-from burnish.tasks.answers import visible
+from burnish.tasks.answers import stated, visible
 from burnish.tasks.candidate import Agent, Candidate
-from burnish.tasks.metrics import Metric
+from burnish.tasks.metrics import BUILT_IN, Metric
 from burnish.tasks.pool import Pool
 from burnish.tasks.rows import Row
 
@@ -50,6 +51,25 @@ def schema_for(agent: Agent) -> dict[str, Any] | None:
     }
 
 
+def majority(replies: Sequence[Reply], metric: Metric) -> Reply:
+    """The first reply that gives the most frequent answer."""
+    read = [None if reply.truncated else metric.read(visible(reply.text)) for reply in replies]
+    votes = Counter(filter(None, read)).most_common(1)
+    return replies[read.index(votes[0][0]) if votes else 0]
+
+
+def answer_in(reply: Reply, agent: Agent, metric_name: str, metric: Metric) -> str:
+    """What to hand to someone who asked."""
+    if reply.error or reply.truncated:
+        raise Stopped(reply.error or "the reply was cut off at the token limit")
+    text = visible(reply.text)
+    if metric_name in ("label", "choice"):
+        return metric.read(text) or text
+    if agent.cue and metric_name in BUILT_IN.keys() - {"judge"}:
+        return stated(text) or text  # The metric never scored the reasoning.
+    return text
+
+
 @dataclass(frozen=True)
 class SingleAgent:
     model: Client
@@ -62,9 +82,7 @@ class SingleAgent:
         if agent.samples == 1:
             return await self._ask(agent, turns, 0)
         replies = await asyncio.gather(*(self._ask(agent, turns, n) for n in range(agent.samples)))
-        read = [None if r.truncated else self.metric.read(visible(r.text)) for r in replies]
-        votes = Counter(filter(None, read)).most_common(1)
-        chosen = replies[read.index(votes[0][0]) if votes else 0]
+        chosen = majority(replies, self.metric)
         return replace(chosen, tokens=sum(reply.tokens for reply in replies))
 
     async def _ask(self, agent: Agent, turns: list[dict[str, str]], sample: int) -> Reply:

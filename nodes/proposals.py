@@ -49,22 +49,35 @@ class Proposal:
     """Why it cannot be used."""
 
 
+def brief(ctx: Context, temperature: float, paragraphs: int = 1) -> Decoding:
+    """For the teacher. An embedded one is kept short, since it pays for tokens in minutes."""
+    model = ctx.teacher.model
+    limit = 192 * paragraphs if model.local and not model.max_tokens else None
+    return Decoding(temperature=temperature, max_tokens=limit)
+
+
 async def rewrite(
     ctx: Context, instruction: str, leaders: Sequence[str] = (), failures: Sequence[Score] = ()
 ) -> Proposal:
-    parts = [f"The job, in its owner's words:\n{ctx.spec.prompt}"]
-    if instruction != ctx.spec.prompt:
-        parts.append(f"The system prompt to improve:\n{instruction}")
     better = [leader for leader in dict.fromkeys(leaders) if leader != instruction]
-    parts += [f"A system prompt that has done well:\n{leader}" for leader in better]
-    parts += map(_describe, failures)
+    evidence = [f"A system prompt that has done well:\n{leader}" for leader in better]
     aim = "that avoids mistakes of these kinds" if failures else "with a clear way of working"
-    parts.append(f"Write a better system prompt for this job, {aim}.")
+    evidence += map(_describe, failures)
+    draw = ctx.random.getrandbits(31)
+    return await propose(ctx, ctx.spec.prompt, instruction, evidence, aim, draw)
+
+
+async def propose(
+    ctx: Context, job: str, instruction: str, evidence: Sequence[str], aim: str, sample: int
+) -> Proposal:
+    """`job` is the first prompt of this line, which keeps its successors to their purpose."""
+    parts = [f"The job, in its owner's words:\n{job}"]
+    if instruction != job:
+        parts.append(f"The system prompt to improve:\n{instruction}")
+    parts += [*evidence, f"Write a better system prompt for this job, {aim}."]
     turns = [message("system", _ROLE), message("user", "\n\n".join(parts))]
-    limit = 192 if ctx.teacher.model.local and not ctx.teacher.model.max_tokens else None
-    decoding = Decoding(temperature=0.7, max_tokens=limit)
-    reply = await ctx.teacher.complete(turns, decoding, sample=ctx.random.getrandbits(31))
-    return read_proposal(reply, ctx.spec.prompt, [row.input for row in ctx.rows])
+    reply = await ctx.teacher.complete(turns, brief(ctx, 0.7), sample=sample)
+    return read_proposal(reply, job, [row.input for row in ctx.rows])
 
 
 def _describe(failure: Score) -> str:

@@ -10,6 +10,8 @@ from burnish.nodes.statistics import chance_of_lead
 from burnish.tasks.candidate import Candidate
 from burnish.tasks.rows import Row
 
+CONFIDENCE = 0.8
+
 
 @dataclass(frozen=True)
 class Runner:
@@ -67,6 +69,18 @@ def _beaten(runner: Runner, rival: Runner, course: int, confidence: float) -> bo
         return True
     lead = [rival.scores[row] - score for row, score in runner.scores.items()]
     return sum(lead) > 0 and chance_of_lead(lead) < 1 - confidence
+
+
+async def challenge(
+    ctx: Context, holder: Runner, rival: Candidate, course: Sequence[Row], block: int = 20
+) -> Runner:
+    """The rival, if it does no worse than a holder that has run the course; else the holder."""
+    runner = Runner(rival)
+    while rival != holder.candidate and (heats := next_heats([holder, runner], course, block)):
+        runner = runner.with_scores(await ctx.scorer.score(rival, heats[0].rows))
+        if len(runner.scores) < len(course) and _beaten(runner, holder, len(course), CONFIDENCE):
+            return holder
+    return runner if runner.scores and runner.total >= holder.total else holder
 
 
 def next_heats(runners: Sequence[Runner], course: Sequence[Row], block: int) -> list[Heat]:

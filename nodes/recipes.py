@@ -1,6 +1,7 @@
 """Candidates that cost no search."""
 
 from collections import defaultdict
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from itertools import chain, zip_longest
 from statistics import fmean
@@ -8,11 +9,16 @@ from statistics import fmean
 from pydantic import NonNegativeInt, PositiveInt
 
 from burnish.nodes.context import Context
+from burnish.nodes.scoring import Score
+from burnish.tasks.answers import stated, visible
 from burnish.tasks.candidate import Candidate, Demo
+from burnish.tasks.rows import Row
 
 DEMO_CHARACTERS = 12_000
 """The room for one kind of demonstrations, so that long rows get fewer."""
 MOST_CHOICES = 200
+SHORTEST_REASONING = 40
+"""Characters, beside the answer."""
 
 
 def labels(ctx: Context) -> tuple[str, ...]:
@@ -59,6 +65,32 @@ def random_demos(ctx: Context, candidate: Candidate, count: NonNegativeInt = 16)
     demos = list(filter(None, chain(*zip_longest(*by_label.values()))))[: room_for(ctx, count)]
     ctx.random.shuffle(demos)
     return candidate.derive("random demonstrations", demos=tuple(demos))
+
+
+def may_reason(ctx: Context) -> bool:
+    """Whether a reply can be longer than its answer, and still be wholly right."""
+    return bool(ctx.pool.demos) and ctx.spec.metric in ("number", "math", "choice", "exact")
+
+
+def worked(scores: Iterable[Score]) -> list[Demo]:
+    """The right replies that show their reasoning, the shortest first."""
+    right = (score.answer for score in scores if score.value == 1)
+    demos = [
+        Demo(answer.row.input, text)
+        for answer in right
+        if len(text := visible(answer.reply.text)) > len(stated(text) or "") + SHORTEST_REASONING
+        and text not in answer.row.answers
+    ]
+    return sorted(demos, key=lambda demo: len(demo.output))
+
+
+async def worked_demos(
+    ctx: Context, candidate: Candidate, rows: Sequence[Row] = (), count: NonNegativeInt = 4
+) -> Candidate:
+    """Demonstrate with reasoning that the model itself got right; by default, on 20 rows."""
+    rows = rows or ctx.random.sample(ctx.rows, min(20, len(ctx.rows)))
+    demos = worked(await ctx.scorer.score(candidate, rows))[: room_for(ctx, count)]
+    return candidate.derive("worked demonstrations", demos=tuple(demos)) if demos else candidate
 
 
 def name_labels(ctx: Context, candidate: Candidate) -> Candidate:

@@ -93,7 +93,7 @@ def then_and_now(journal: Journal, candidate: str) -> list[tuple[float, float]]:
             SELECT other.run_id FROM runs own, runs other
             WHERE own.run_id = $2 AND other.task = own.task
               AND (other.fingerprint->>'metric') = (own.fingerprint->>'metric')
-              AND (other.options->>'trial') = 'false')
+              AND (other.options->>'trial') = 'false' AND (other.options->>'refine') IS NULL)
         SELECT arg_min(score, recorded_at) FILTER (run_id != $2) AS first,
                any_value(score) FILTER (run_id = $2) AS now
         FROM evaluations SEMI JOIN alike USING (run_id)

@@ -2,9 +2,10 @@
 
 from burnish.api.champion import export, load, rollback, versions
 from burnish.api.history import connect, sql, write_report
-from burnish.api.optimise import check, evaluate, resume, run, sweep
+from burnish.api.optimise import ask, check, evaluate, resume, run, sweep
 
 __all__ = [
+    "ask",
     "check",
     "connect",
     "evaluate",

@@ -1,11 +1,11 @@
 """Check, run and score a task."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, Literal, cast
 
 from burnish.errors import BadInput
-from burnish.flows.results import Estimate, EvalResult, Result, RunResult, Watch
+from burnish.flows.results import AskResult, Estimate, EvalResult, Result, RunResult, Watch
 
 Location = str | Path
 
@@ -23,21 +23,45 @@ def run(
     task: Location, *, home: Location | None = None, watch: Watch | None = None, **overrides: Any
 ) -> RunResult:
     """Optimise from the champion, then gate. Other keywords replace keys of the task file."""
-    return cast("RunResult", _start(task, home, watch, overrides, None))
+    return cast("RunResult", _start(task, home, watch, overrides))
 
 
 def evaluate(
     task: Location,
     split: Literal["test", "all"] = "test",
     *,
+    rows: int | None = None,
+    version: int | None = None,
+    candidate: str | None = None,
+    temperatures: Sequence[float] = (),
+    refine: Any = None,
     home: Location | None = None,
     watch: Watch | None = None,
     **overrides: Any,
 ) -> EvalResult:
-    """Score the champion, or the task's own prompt before there is one."""
+    """Score the champion, or another version, or any candidate in history by its id."""
     if split not in ("test", "all"):
         raise BadInput(f"split is 'test' or 'all', not {split!r}")
-    return cast("EvalResult", _start(task, home, watch, overrides, split))
+    if rows is not None and rows < 1:
+        raise BadInput(f"rows must be 1 or more, not {rows}")
+    asked = {"version": version, "candidate": candidate, "temperatures": list(temperatures)}
+    result = _start(task, home, watch, overrides, split=split, rows=rows, refine=refine, **asked)
+    return cast("EvalResult", result)
+
+
+def ask(
+    task: Location,
+    question: str | Mapping[str, Any],
+    *,
+    refine: Any = None,
+    version: int | None = None,
+    home: Location | None = None,
+    watch: Watch | None = None,
+    **overrides: Any,
+) -> AskResult:
+    """Have the champion answer, as a run in history. `refine` names a graph that goes over it."""
+    result = _start(task, home, watch, overrides, question=question, refine=refine, version=version)
+    return cast("AskResult", result)
 
 
 def sweep(
@@ -92,10 +116,10 @@ def _start(
     home: Location | None,
     watch: Watch | None,
     overrides: dict[str, Any],
-    split: str | None,
+    **asked: Any,
 ) -> Result:
     from burnish.flows.job import Job
     from burnish.flows.launch import launch
     from burnish.storage.home import Home
 
-    return launch(Job.new(Home(home), Path(task), overrides, split=split), watch)
+    return launch(Job.new(Home(home), Path(task), overrides, **asked), watch)

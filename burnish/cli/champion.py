@@ -2,6 +2,7 @@
 
 import json
 import sys
+from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated
 
@@ -9,12 +10,11 @@ from typer import Argument, Option, Typer
 
 from burnish import api
 from burnish.cli import display, tables
-from burnish.cli.common import Json, TaskFile, exit_status
+from burnish.cli.common import Json, Refine, TaskFile, Version, exit_status, method_named
 from burnish.errors import BadInput, writing
 
 app = Typer()
 
-Version = Annotated[int | None, Option(min=0, help="In place of the champion. 0 is the prompt.")]
 Columns = Annotated[
     list[str] | None,
     Option("--column", metavar="NAME=VALUE", help="In place of the text, once for each column."),
@@ -53,15 +53,23 @@ def ask(
     text: Annotated[str | None, Argument(help="The input; `-` reads standard input.")] = None,
     columns: Columns = None,
     version: Version = None,
+    refine: Refine = None,
     as_json: Json = False,
 ) -> None:
     """Have the champion answer one input."""
-    with exit_status(as_json), api.load(task, version) as champion:
-        answer = champion(_input(text, columns))
+    with exit_status(as_json):
+        given = _input(text, columns)
+        if not refine:
+            with api.load(task, version) as champion:
+                result = {"answer": champion(given), "version": champion.version}
+        elif task.suffix == ".json":
+            raise BadInput(f"{task}: --refine needs the task file, for its teacher and budget")
+        else:
+            result = asdict(api.ask(task, given, refine=method_named(refine), version=version))
     if as_json:
-        tables.print_json({"answer": answer, "version": champion.version})
+        tables.print_json(result)
     else:
-        display.say(answer)
+        display.say(str(result["answer"]))
 
 
 @app.command()

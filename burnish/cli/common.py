@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, TypeVar
 
 from typer import Argument, Exit, Option
 
@@ -15,6 +15,13 @@ TaskFile = Annotated[Path, Argument(metavar="TASK", help="The task file.")]
 RunId = Annotated[str | None, Argument(help="A run's id, or one end of it. Default: the latest.")]
 Json = Annotated[bool, Option("--json", help="Print one JSON object.")]
 Preset = Annotated[str | None, Option(help="A preset of the method, such as `paper`.")]
+Version = Annotated[int | None, Option(min=0, help="In place of the champion. 0 is the prompt.")]
+Refine = Annotated[
+    str | None,
+    Option(metavar="GRAPH", help="Go over each answer: quasi_gan, self_refine, debate, or a file."),
+]
+
+Number = TypeVar("Number", int, float)
 
 
 @contextmanager
@@ -44,6 +51,18 @@ def _stopped(error: Stopped) -> dict[str, Any]:
     }
 
 
-def method_named(name: str, preset: str | None) -> dict[str, str | None]:
+def listed(text: str) -> list[str]:
+    return list(filter(None, map(str.strip, text.split(","))))
+
+
+def numbers(option: str, text: str, kind: type[Number]) -> list[Number]:
+    try:
+        return list(map(kind, listed(text)))
+    except ValueError:
+        wanted = "whole numbers" if kind is int else "numbers"
+        raise BadInput(f"{option} takes {wanted} between commas, not {text!r}") from None
+
+
+def method_named(name: str, preset: str | None = None) -> dict[str, str | None]:
     """On the command line, a graph file's path starts from the current folder."""
     return {"use": str(Path(name).absolute()) if Path(name).is_file() else name, "preset": preset}

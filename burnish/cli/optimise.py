@@ -9,7 +9,17 @@ from typer import Argument, Option, Typer
 
 from burnish import api
 from burnish.cli import display, tables
-from burnish.cli.common import Json, Preset, RunId, TaskFile, exit_status, method_named
+from burnish.cli.common import (
+    Json,
+    Preset,
+    Refine,
+    RunId,
+    TaskFile,
+    Version,
+    exit_status,
+    method_named,
+    numbers,
+)
 from burnish.flows.results import Result, Watch
 
 app = Typer()
@@ -78,10 +88,30 @@ def resume(run: RunId = None, as_json: Json = False) -> None:
 def evaluate(
     task: TaskFile,
     split: Annotated[Literal["test", "all"], Option(help="The rows to score.")] = "test",
+    rows: Annotated[int | None, Option(help="At most this many, the same each time.")] = None,
+    version: Version = None,
+    candidate: Annotated[str | None, Option(metavar="ID", help="Any one from history.")] = None,
+    refine: Refine = None,
+    stability: Annotated[bool, Option("--stability", help="At 0, 0.1 and so on to 1.")] = False,
+    temperatures: Annotated[str, Option(help="At these, such as 0.5,1.")] = "",
     as_json: Json = False,
 ) -> None:
     """Score the champion, or the task's own prompt before there is one."""
-    _perform(lambda watch: api.evaluate(task, split, watch=watch), as_json)
+
+    def work(watch: Watch) -> Result:
+        tenths = [n / 10 for n in range(11)] if stability else []
+        return api.evaluate(
+            task,
+            split,
+            rows=rows,
+            version=version,
+            candidate=candidate,
+            temperatures=numbers("--temperatures", temperatures, float) or tenths,
+            refine=refine and method_named(refine),
+            watch=watch,
+        )
+
+    _perform(work, as_json)
 
 
 @app.command()

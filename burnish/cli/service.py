@@ -8,8 +8,7 @@ from typer import Argument, Option, Typer
 
 from burnish import api
 from burnish.cli import display, tables
-from burnish.cli.common import Json, TaskFile, exit_status, method_named
-from burnish.errors import BadInput
+from burnish.cli.common import Json, TaskFile, exit_status, listed, method_named, numbers
 
 app = Typer()
 
@@ -43,20 +42,16 @@ def sweep(
 ) -> None:
     """Run every combination from the same champion, and promote the best that passes the gate."""
     with exit_status(as_json), display.progress() as watch:
-        try:
-            numbers = [int(seed) for seed in _listed(seeds)]
-        except ValueError:
-            raise BadInput(f"--seeds takes whole numbers, such as 0,1,2; not {seeds!r}") from None
-        named = (method.partition(":") for method in _listed(methods))
+        named = (method.partition(":") for method in listed(methods))
         graphs = [method_named(name, preset or None) for name, _, preset in named]
         results = api.sweep(
-            task, seeds=numbers, methods=graphs, models=_listed(models), watch=watch
+            task,
+            seeds=numbers("--seeds", seeds, int),
+            methods=graphs,
+            models=listed(models),
+            watch=watch,
         )
     if as_json:
         tables.print_json({"runs": [asdict(result) for result in results]})
     else:
         display.sweep(results)
-
-
-def _listed(text: str) -> list[str]:
-    return list(filter(None, map(str.strip, text.split(","))))

@@ -1,6 +1,8 @@
 """The run's record of model calls: what was paid for, and what can be replayed."""
 
 from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
 from typing import Any
@@ -20,6 +22,19 @@ class Reply:
     tokens: int = 0
     error: str | None = None
     """Why the endpoint will not answer this one request, such as its length."""
+
+
+meter: ContextVar[dict[str, Reply] | None] = ContextVar("meter", default=None)
+
+
+@contextmanager
+def metered() -> Iterator[dict[str, Reply]]:
+    """Collects each different reply that the work inside uses, whether paid for or replayed."""
+    token = meter.set(replies := dict[str, Reply]())
+    try:
+        yield replies
+    finally:
+        meter.reset(token)
 
 
 class CallLog:

@@ -12,7 +12,7 @@ from pydantic import BaseModel, ValidationError
 from burnish.digest import digest
 from burnish.errors import BudgetSpent, Stopped
 from burnish.models.budget import Cost
-from burnish.models.calls import CallLog, Reply
+from burnish.models.calls import CallLog, Reply, meter
 from burnish.models.outcomes import Completion, Failure
 from burnish.models.requests import Messages, body_for, request_for
 from burnish.models.throttle import Throttle
@@ -68,8 +68,12 @@ class Client:
         """Equal requests share one reply within a run; give `sample` to draw another."""
         request = request_for(self.model, messages, decoding, schema)
         key = digest(self.role, self.model.label, request, sample)
-        if key in self._calls.replies:
-            return self._calls.replies[key]
+        reply = self._calls.replies.get(key) or await self._await(key, request, sample)
+        if (used := meter.get()) is not None:
+            used[key] = reply
+        return reply
+
+    async def _await(self, key: str, request: dict[str, Any], sample: int) -> Reply:
         if key not in self._pending:
             task = self._pending[key] = asyncio.create_task(self._obtain(key, request, sample))
             task.add_done_callback(lambda _: self._forget(key))

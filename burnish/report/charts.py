@@ -51,6 +51,16 @@ def nights(story: Story) -> str | None:
     return _image(axes)
 
 
+def stability(story: Story) -> str | None:
+    if not (points := (story.run["result"] or {}).get("by_temperature")):
+        return None
+    axes = _axes("Score against temperature", "temperature")
+    axes.xaxis.set_major_formatter("{x:g}")
+    axes.plot(*zip(*points, strict=True), "o-", color=COLOURS["champion"], label="score")
+    axes.axhline(points[0][1], linestyle=":", color="#39424c", label="at temperature 0")
+    return _image(axes)
+
+
 def _axes(title: str, cost: str) -> Axes:
     axes = Figure((5.4, 3.3), layout="constrained").subplots()
     axes.set(xlabel=cost, ylim=(-0.04, 1.04))

@@ -9,15 +9,23 @@ Result = Mapping[str, Any]
 def headline(result: Result) -> str:
     if "verdict" in result:
         return str(result["verdict"])
+    if "answer" in result:
+        return str(result["answer"])
     if result["score"] is None:
         return "The budget covered no row."
     whose = f"Version {result['version']}" if result["version"] else "The task's prompt"
+    whose = whose if result["is_version"] else f"Candidate {result['candidate_id']}"
     spread = "95%: {:.1%} to {:.1%}".format(*result["interval"])
     return f"{whose} scores {result['score']:.1%} on {result['rows']:,} rows ({spread})."
 
 
 def facts(result: Result) -> dict[str, str]:
     lines = _comparison(result) if "verdict" in result else {}
+    if points := result.get("by_temperature"):
+        lines["Temperature"] = ", ".join(f"{degree:g}: {score:.1%}" for degree, score in points)
+        lines["Variation"] = (
+            f"{100 * result['variation']:.2f} points from temperature 0, in the mean"
+        )
     lines |= {
         "Cut off": result["truncated"]
         and "{truncated} replies earned nothing; see model.max_tokens",

@@ -16,6 +16,7 @@ def page(story: Story) -> str:
         "Score against the tokens that the search spent": charts.search_curve(story),
         "Each candidate's score against its tokens per answer": charts.frontier(story),
         "The champion's score in each run so far": charts.nights(story),
+        "The score at each temperature": charts.stability(story),
     }
     unfinished = f"No verdict yet ({run['status']}). {run['error'] or ''}"
     return templates.get_template("page.html").render(

@@ -11,7 +11,7 @@ from burnish.nodes.gwo import motion
 from burnish.nodes.gwo.hunt import LEADERS, Hunt, Ranking, Rounds, Start, Wolves
 from burnish.nodes.gwo.moves import Breeder, Move
 from burnish.nodes.proposals import Proposal
-from burnish.nodes.race import Heat, Runner, next_heats, standings
+from burnish.nodes.race import CONFIDENCE, Heat, Runner, next_heats, standings
 from burnish.nodes.scoring import Score
 from burnish.tasks.candidate import Candidate
 
@@ -27,7 +27,7 @@ MOVES: tuple[Move, ...] = (
 )
 
 
-def start_strong(
+async def start_strong(
     ctx: Context,
     champion: Candidate,
     wolves: Wolves = 5,
@@ -38,6 +38,7 @@ def start_strong(
     """`rows` and `block` shrink to fit the budget."""
     seed, agent = ctx.seed, champion.agent
     labelled = recipes.name_labels(ctx, seed)
+    reasoner = replace(recipes.step_by_step(ctx, labelled), parents=(seed.id,))
     first = [
         champion,
         champion.derive("today's rows", pool=ctx.pool.id) if ctx.pool.demos else champion,
@@ -45,15 +46,19 @@ def start_strong(
         recipes.nearest_demos(ctx, seed),
         replace(recipes.random_demos(ctx, labelled), parents=(seed.id,)),
         recipes.constrain(ctx, seed),
-        replace(recipes.step_by_step(ctx, labelled), parents=(seed.id,)),
+        reasoner,
     ]
     if agent.demos or agent.nearest:  # The owner may have edited the prompt since.
         first.append(first[1].derive("the task's prompt", instruction=seed.agent.instruction))
+    count = max(1, min(rows, len(ctx.rows), ctx.answers // 5))
+    course = ctx.random.sample(ctx.rows, count)
+    if recipes.may_reason(ctx):  # The race asks the same rows first, so little of this is extra.
+        tried = course[: min(block, count // 2)]
+        first += [await recipes.worked_demos(ctx, wolf, tried) for wolf in (seed, reasoner)]
     if contender := ctx.memory.contender(champion):
         first.append(contender)
     beaten = ctx.memory.beaten(champion)
     pack = [Runner(w) for n, w in enumerate(first) if w not in first[:n] and w.id not in beaten]
-    course = ctx.random.sample(ctx.rows, max(1, min(rows, len(ctx.rows), ctx.answers // 5)))
     block = max(1, min(block, ctx.answers // (3 * len(pack))))
     hunt = Hunt(wolves, rounds, block, course, tried=beaten + [w.candidate.id for w in pack])
     return pack, next_heats(pack, course, block), hunt
@@ -64,7 +69,7 @@ def race_pack(
     pack: list[Runner],
     scores: list[Score],
     hunt: Hunt,
-    confidence: Annotated[float, Field(ge=0.5, le=1)] = 0.8,
+    confidence: Annotated[float, Field(ge=0.5, le=1)] = CONFIDENCE,
     patience: PositiveInt = 3,
 ) -> Ranking:
     """A round ends when every wolf has run the whole course or is out."""

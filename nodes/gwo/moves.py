@@ -10,7 +10,6 @@ from burnish.nodes.gwo.hunt import Hunt
 from burnish.nodes.proposals import Proposal, rewrite
 from burnish.nodes.race import Runner
 from burnish.nodes.scoring import Score
-from burnish.tasks.answers import visible
 from burnish.tasks.candidate import Candidate, Demo
 
 Move = Literal["constrain", "add_failures", "rewrite", "blend", "trim", "grow", "decoding"]
@@ -70,15 +69,14 @@ class Breeder:
         agent = self.alpha.agent
         if not (room := recipes.room_for(self.ctx, MOST_FIXED)):
             return self.alpha
-        answers = [score.answer for score in await self._some(failed=not agent.cue)]
-        added = [
-            Demo(a.row.input, visible(a.reply.text)) if agent.cue else Demo.of(a.row)
-            for a in answers
-        ]
-        demos = tuple(dict.fromkeys([*agent.demos, *added]))[-room:]
-        return self.alpha.derive(
-            "own right replies" if agent.cue else "failures added", demos=demos
-        )
+        reasons = bool(agent.cue) or recipes.may_reason(self.ctx)
+        own = recipes.worked(await self._some(failed=False)) if reasons else []
+        if own or agent.cue:
+            origin, added = "own right replies", own
+        else:
+            failures = await self._some(failed=True)
+            origin, added = "failures added", [Demo.of(score.answer.row) for score in failures]
+        return self.alpha.derive(origin, demos=tuple(dict.fromkeys([*agent.demos, *added]))[-room:])
 
     async def _rewrite(self) -> Candidate:
         leaders = [leader.candidate for leader in self.leaders]
@@ -118,6 +116,8 @@ class Breeder:
     def _grow(self) -> Candidate:
         if nearest := self.alpha.agent.nearest:
             return recipes.nearest_demos(self.ctx, self.alpha, min(nearest + SHOWN, MOST_NEAREST))
+        if self.alpha.agent.cue or not {*self.alpha.agent.demos} <= {*self.ctx.pool.demos}:
+            return self.alpha  # Its demonstrations are worked, and bare ones would undo that.
         count = min(len(self.alpha.agent.demos) + 2 * SHOWN, MOST_FIXED)
         return recipes.random_demos(self.ctx, self.alpha, count)
 

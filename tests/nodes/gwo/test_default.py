@@ -72,3 +72,20 @@ def test_unlabelled_rows_are_ranked_by_the_judge(project, endpoint):
     endpoint.script = script
     result = project.run(metric="judge", data={"answer": None})
     assert (round(result.baseline, 6), result.score, result.promoted) == (0.3, 0.5, True)
+
+
+def test_demonstrations_carry_reasoning_that_the_model_got_right(project, endpoint):
+    def script(body):
+        n, shown = int(asked(body).split()[-1]), [t["content"] for t in body["messages"][2::2]]
+        right = n % 3 == 0 or any("twice" in reply for reply in shown)
+        return (
+            f"To double a number is to take it twice, as anyone can check.\nAnswer: {2 * n * right}"
+        )
+
+    endpoint.script = lambda body: learner(body) if is_rewrite(body) else script(body)
+    project.rows([(f"Double {n}", 2 * n) for n in range(1, 120)])
+    assert project.run(metric="number").score == 1
+    (demos,) = project.column("SELECT body->'$.agents.agent.demos' FROM versions")
+    assert demos
+    for demo in demos:
+        assert demo["output"].endswith(f"check.\nAnswer: {2 * int(demo['input'].split()[-1])}")
