@@ -122,6 +122,7 @@ def endpoints(options: argparse.Namespace, stack: ExitStack) -> dict[str, Any]:
         server = portal.wrap_async_context_manager(serve(name, Path(), f"--{role}"))
         url, os.environ[variable := f"{role.upper()}_KEY"] = stack.enter_context(server)
         keys[role] = shared | {"name": name, "base_url": url, "api_key_env": variable}
+    keys["teacher"]["max_tokens"] += options.max_tokens // 4  # A critique has several parts.
     return keys
 
 
@@ -135,7 +136,7 @@ def main() -> None:
     parser.add_argument("--api-key-env")
     parser.add_argument("--max-tokens", type=int, default=256, help="raise it for a large model")
     parser.add_argument("--rows", type=int, default=150, help="held-out rows")
-    parser.add_argument("--calls", type=int, default=300, help="each search's budget")
+    parser.add_argument("--calls", type=int, default=240, help="each search's budget")
     parser.add_argument("--rounds", type=int, default=6)
     parser.add_argument("--ablations", action="store_true", help="on the first task")
     parser.add_argument("--stability", type=int, metavar="ROWS", help="on the first task")
@@ -154,7 +155,7 @@ def main() -> None:
         for bench in benches:
             bench.table(options.ablations and bench is benches[0])
         if options.stability:
-            benches[0].stability(["seed prompt", "quasi_gan paper", "quasi_gan"])
+            benches[0].stability(["seed prompt", "quasi_gan paper"])
 
 
 if __name__ == "__main__":

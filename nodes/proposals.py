@@ -10,11 +10,14 @@ from burnish.nodes.context import Context
 from burnish.nodes.scoring import Score
 from burnish.tasks.answers import visible
 from burnish.tasks.candidate import Decoding
+from burnish.tasks.rows import Row
 
 MOST_CHARACTERS = 2000
 """Or twice the task's own prompt, if that is more."""
 QUOTED_WORDS = 8
 """A run of this many words from a row is a quotation."""
+RARE = 0.05
+"""A word that fewer of the rows than this have tells one row from the rest."""
 
 _ROLE = (
     "You write system prompts for another assistant. Reply with the new system prompt and nothing "
@@ -115,6 +118,16 @@ def read_proposal(reply: Reply, prompt: str, inputs: Sequence[str]) -> Proposal:
         "it quotes a training row": _quotes(text, prompt, inputs),
     }
     return Proposal(text, next((fault for fault, found in faults.items() if found), None))
+
+
+def is_about(proposal: Proposal, question: str, before: str, rows: Sequence[Row]) -> bool:
+    """Whether it has taken up several words that set this question apart from the other rows."""
+    if proposal.dropped or not rows:
+        return False
+    taken = {*_words(proposal.text)} & {*_words(question)} - {*_words(before)}
+    others = [{*_words(row.input)} for row in rows[:1000] if row.input != question]
+    rare = [word for word in taken if sum(word in row for row in others) < RARE * len(others)]
+    return len(rare) >= 3
 
 
 def _words(text: str) -> list[str]:

@@ -34,8 +34,8 @@ class Forgery:
 class Review(BaseModel):
     """The last field is the gradient of the feedback with respect to G1's chain."""
 
-    weaknesses: list[str] = Field(max_length=3)
-    is_sound: bool
+    weaknesses: list[str] = Field(max_length=2)
+    final_answer_is_right: bool
     how_to_improve_the_solution: str
 
 

@@ -8,16 +8,18 @@ from pydantic import NonNegativeInt
 from burnish.models.calls import Reply
 from burnish.models.client import message
 from burnish.nodes.context import Context
-from burnish.nodes.proposals import Proposal, brief, propose
+from burnish.nodes.proposals import Proposal, brief, is_about, propose
 from burnish.nodes.quasi_gan.contest import CRITIC, FORGER, Contest, Critique, Forgery, Review
 from burnish.parallel import each
 from burnish.tasks.answers import visible
 from burnish.tasks.candidate import Candidate
 
 _TRACE = (
-    "You trace a fault in an assistant's reply back to its system prompt. In one sentence, say "
-    "what rule the system prompt lacks."
+    "You trace a fault in an assistant's reply back to its system prompt. In one sentence, give "
+    "the general habit that the prompt should ask for. It must help with any question, so mention "
+    "nothing from this one."
 )
+_AIM = "that makes up for this lack, in at most three sentences and with no example"
 
 
 @dataclass(frozen=True)
@@ -55,6 +57,9 @@ async def descend(
     update = partial(_update, ctx, ctx.random.getrandbits(31))
     done = await each(lambda step: update(*step), list(steps.values()), len(steps))
     updates = dict(zip(steps, done, strict=True))
+    if is_about(updates["g1"].prompt, contest.question, instruction, ctx.rows):
+        narrow = replace(updates["g1"].prompt, dropped="it is about one training row")
+        updates["g1"] = replace(updates["g1"], prompt=narrow)
     new = {"g1": instruction, "g2": contest.forger, "d": contest.critic}
     new |= {player: u.prompt.text for player, u in updates.items() if not u.prompt.dropped}
     return (
@@ -75,5 +80,5 @@ async def _update(
         reply = await ctx.teacher.complete(turns, brief(ctx, 0.0))
         if reply.truncated or not (gradient := visible(reply.text)):
             return Update(gradient, Proposal("", reply.error or "the gradient was malformed"))
-    lesson, aim = [f"What it lacks:\n{gradient}"], "that makes up for this lack"
-    return Update(gradient, await propose(ctx, job, prompt, lesson, aim, draw))
+    lesson = [f"What it lacks:\n{gradient}"]
+    return Update(gradient, await propose(ctx, job, prompt, lesson, _AIM, draw))

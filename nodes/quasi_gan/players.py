@@ -37,7 +37,6 @@ async def discriminate(
         return None
     cut = "\n(It was cut off here for being too long.)" * sound.truncated
     parts = {
-        "Your earlier feedback": "\n".join(contest.memory),
         "The question": contest.question,
         "The right answer": contest.gold,
         "The solution to review": (visible(sound.text) or "(nothing)") + cut,
@@ -45,5 +44,8 @@ async def discriminate(
     }
     material = "\n\n".join(f"{name}:\n{text}" for name, text in parts.items() if text)
     material += "\n\nReview the solution, with one short sentence for each point."
-    turns = [message("system", contest.critic), message("user", material)]
+    # Beside the question, a small model would copy its memory out as new feedback.
+    earlier = "".join(f"\n- {advice}" for advice in contest.memory)
+    system = contest.critic + (earlier and f"\n\nYour advice on other solutions was:{earlier}")
+    turns = [message("system", system), message("user", material)]
     return await ctx.teacher.structured(turns, Critique if flawed else Review, brief(ctx, 0.0, 2))

@@ -17,7 +17,7 @@ def pose(question: str) -> Contest:
 
 
 def accept_or_revise(critique: Critique | Review | None) -> Literal["accept", "revise"]:
-    return "revise" if critique and not critique.is_sound else "accept"
+    return "revise" if critique and not critique.final_answer_is_right else "accept"
 
 
 async def try_again(

@@ -1,7 +1,8 @@
 import pytest
 
 from burnish.models.calls import Reply
-from burnish.nodes.proposals import read_proposal
+from burnish.nodes.proposals import Proposal, is_about, read_proposal
+from burnish.tasks.rows import Row
 
 GOOD = 'Name the topic in one word, as {"topic": "..."}.'
 ROW = "I ordered a pair of walking boots last week and they have not arrived"
@@ -48,3 +49,12 @@ def test_what_is_no_instruction_is_dropped_with_its_reason(text, reason):
 
 def test_a_rewrite_that_is_cut_off_is_dropped():
     assert read(GOOD, truncated=True).dropped == "it was cut off"
+
+
+def test_a_prompt_that_takes_up_one_questions_own_words_is_about_it():
+    question = "How many square tiles cover the board?"
+    rows = [Row.of(question), *(Row.of(f"How many apples has the shop {n}?") for n in range(40))]
+    general, narrow = "Find how many the question asks for.", "Cover the board with square pieces."
+    assert not is_about(Proposal(general), question, "Solve it.", rows)
+    assert is_about(Proposal(narrow), question, "Solve it.", rows)
+    assert not is_about(Proposal(narrow), question, "Solve it.", [])

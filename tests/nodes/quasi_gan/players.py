@@ -32,7 +32,9 @@ def cast(body):
         case "g2":
             return "It is surely about the weather."
         case "d":
-            return json.dumps(CRITIQUE | {"is_sound": "I cannot tell." not in asked(body)})
+            return json.dumps(
+                CRITIQUE | {"final_answer_is_right": "I cannot tell." not in asked(body)}
+            )
         case "gradient":
             return "The prompt lacks a rule to look closely."
     if "Classify" in asked(body):

@@ -6,6 +6,7 @@ from datetime import timedelta
 import pytest
 
 import burnish
+from burnish.nodes.quasi_gan.contest import CRITIC
 from burnish.nodes.quasi_gan.flaws import FLAWS, scheduled
 from burnish.tasks.task import load_task
 from tests.flows.test_resume import outcome, tally
@@ -64,9 +65,10 @@ def test_the_generators_run_at_once_and_every_step_is_in_history(project, endpoi
         "d": "Be a sharper critic.",
     }
     first, second, *_ = (body for body in teacher.requests if part_of(body) == "d")
-    assert "earlier feedback" not in asked(first)
-    assert "Your earlier feedback:\nName the topic." in asked(second)
-    assert second["messages"][0]["content"] == "Be a sharper critic."
+    assert first["messages"][0]["content"] == CRITIC
+    system = second["messages"][0]["content"]
+    assert system.startswith("Be a sharper critic.")
+    assert system.endswith("- Name the topic.")
     assert "The right answer" not in asked(second)
 
 
