@@ -40,6 +40,7 @@ def wait_for(condition, seconds=120, every=0.05):
 class Project:
     def __init__(self, folder, url):
         self.folder, self.path, self.home = folder, folder / "task.yaml", folder / ".burnish"
+        self.python = sys.executable
         self.spec = {
             "name": "tickets",
             "data": {"path": "rows.csv", "input": "{text}", "answer": "label"},
@@ -85,7 +86,7 @@ class Project:
     def start(self, *arguments, **options):
         """The command, in a process of its own."""
         return subprocess.Popen(
-            [sys.executable, "-m", "burnish", *map(str, arguments)],
+            [self.python, "-m", "burnish", *map(str, arguments)],
             **{"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True} | options,
         )
 

@@ -4,6 +4,8 @@ import re
 
 import pytest
 
+import burnish
+from tests.nodes.quasi_gan.players import cast
 from tests.project import ROOT
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -13,14 +15,24 @@ def blocks(page, language):
     return re.findall(rf"```{language}\n(.*?)```", (ROOT / "docs" / page).read_text(), re.S)
 
 
-def test_the_example_graph_is_a_working_method(project):
+def test_the_worked_method_is_the_example_and_is_short(project):
     graph, chain = blocks("graphs.md", "yaml")
-    project.write("best_of.yaml", graph)
-    project.write("best_of.py", blocks("graphs.md", "python")[0])
-    assert project.run(method="best_of.yaml").promoted
-    project.task(method=None)
+    (code,) = blocks("graphs.md", "python")
+    example = ROOT / "examples/own-method"
+    assert (graph, code) == tuple((example / name).read_text() for name in ("opro.yaml", "opro.py"))
+    assert (graph.count("\n") < 30, code.count("\n") < 40) == (True, True)
+    assert project.json("check", example)["methods"] == ["opro", "gwo"]
+    project.write("opro.yaml", graph)
+    project.write("opro.py", code)
     project.write("task.yaml", project.path.read_text() + chain)
-    assert project.json("check", project.path)["methods"] == ["best_of", "gwo"]
+    assert project.json("check", project.path)["methods"] == ["opro", "gwo"]
+
+
+def test_the_query_of_quasi_gan_shows_each_part_of_a_step(project, endpoint):
+    endpoint.script = cast
+    project.run(method="quasi_gan")
+    steps = burnish.sql(blocks("quasi_gan.md", "sql")[0])
+    assert all(any(step[column] for step in steps) for column in steps[0])
 
 
 def test_the_python_examples_run(project, endpoint):
@@ -30,8 +42,9 @@ def test_the_python_examples_run(project, endpoint):
     assert last == {"My parcel has not come", "One input", "Another"}
 
 
-def test_the_drawing_of_gwo_is_the_graph(project):
-    assert blocks("gwo.md", "mermaid") == [project.command("graph", "gwo").stdout]
+@pytest.mark.parametrize("method", ["gwo", "quasi_gan"])
+def test_the_drawing_is_the_graph(project, method):
+    assert blocks(f"{method}.md", "mermaid") == [project.command("graph", method).stdout]
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

@@ -2,6 +2,7 @@
 
 import json
 import shutil
+import signal
 import subprocess
 import sys
 import sysconfig
@@ -10,6 +11,7 @@ from pathlib import Path
 
 import pytest
 
+from tests.flows.test_resume import CONCURRENCY, stop_after, tally
 from tests.project import ROOT
 
 FOLDERS = ("flows", "graphs", "nodes", "storage")
@@ -33,7 +35,7 @@ def sources():
 
 
 @pytest.mark.parametrize("origin", ["wheel", "git"])
-def test_the_installed_package_is_whole_and_leaves_users_modules_alone(project, origin):
+def test_the_installed_package_is_whole_and_leaves_users_modules_alone(project, endpoint, origin):
     copy, environment = project.folder / "copy", project.folder / "env"
     for name in [*dict(sources()), "pyproject.toml", "README.md", "LICENSE"]:
         (copy / name).parent.mkdir(parents=True, exist_ok=True)
@@ -64,3 +66,16 @@ def test_the_installed_package_is_whole_and_leaves_users_modules_alone(project, 
     assert json.loads(call(environment / "bin" / "burnish", "run", "task.yaml", "--json"))[
         "promoted"
     ]
+
+    # The worked example of a user's method, killed and resumed.
+    for name in ("opro.yaml", "opro.py"):
+        shutil.copy(ROOT / "examples/own-method" / name, project.folder)
+    project.task(name="own", method="opro.yaml")
+    shutil.rmtree(project.home)
+    endpoint.requests.clear()
+    project.python = environment / "bin" / "python"
+    assert stop_after(project, endpoint, 50, signal.SIGKILL, "run", "task.yaml")[0] == -9
+    assert json.loads(project.start("resume", "--json").communicate()[0])["status"] == "finished"
+    assert project.column("SELECT count(*) FROM node_runs WHERE node = 'rank'") == [4]
+    sent = tally(endpoint.requests)
+    assert sent.total() - len(sent) <= CONCURRENCY
