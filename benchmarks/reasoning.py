@@ -63,13 +63,16 @@ class Bench:
             return None
         # The gate gets one row, since every winner is scored on all of them next.
         keys = {"method": method, "budget": {"calls": self.options.calls}, "gate": {"rows": 1}}
-        return self.once(name, "kind = 'run'", burnish.run, **keys).candidate_id
+        self.once(name, "kind = 'run'", burnish.run, **keys)
+        sql = """SELECT outputs->>'$.candidate.candidate_id' AS id FROM node_runs
+                 WHERE graph = 'run' AND node NOT IN ('gate', 'eval') ORDER BY started_at DESC"""
+        return burnish.sql(sql, home=self.home(name))[0]["id"]
 
     def score(self, name: str, method: Any, rows: int, temperatures: list[float]) -> Any:
-        which = (
-            f"kind = 'eval' AND json_array_length(options->'temperatures') = {len(temperatures)}"
-        )
-        asked = {"candidate": self.winner(name, method), "temperatures": temperatures}
+        winner = self.winner(name, method)
+        which = f"""kind = 'eval' AND coalesce(options->>'candidate', 'None') = '{winner}'
+                    AND json_array_length(options->'temperatures') = {len(temperatures)}"""
+        asked = {"candidate": winner, "temperatures": temperatures}
         return self.once(name, which, burnish.evaluate, rows=rows, **asked)
 
     def measure(self, name: str, method: Any) -> dict[str, Any]:

@@ -5,6 +5,9 @@ from contextlib import contextmanager
 from difflib import get_close_matches
 from pathlib import Path
 
+INTERRUPTED = "interrupted"
+"""The reason of a run that its user stopped."""
+
 
 class BurnishError(Exception):
     """An error whose message is written for the user."""

@@ -12,7 +12,12 @@ from pydantic import ValidationError
 
 from burnish.digest import digest
 from burnish.errors import BadInput
-from burnish.flows.champions import champion_at, stored_candidate, stored_pools
+from burnish.flows.champions import (
+    champion_at,
+    require_same_columns,
+    stored_candidate,
+    stored_pools,
+)
 from burnish.graphs.graph import Graph
 from burnish.graphs.load import load_methods, load_refiner
 from burnish.nodes.gate import calls_per_score, plan_gate, unseen
@@ -31,7 +36,7 @@ from burnish.tasks.task import Task, load_task
 DEFAULT_CALLS = 2000
 FEW_ROWS = 30
 REFINING_CALLS = 15
-"""A guess for one question, which only the progress display uses."""
+"""A guess for one question."""
 
 
 Kind = Literal["run", "eval", "ask"]
@@ -89,11 +94,11 @@ class Job:
         if re.search(r"base_url': '[^']*[?]", repr(overrides)):
             raise BadInput("overrides are stored, so a URL with a query belongs in the task file")
         task = load_task(path, overrides)
-        name, parts = task.spec.name, task.fingerprint()
+        name = task.spec.name
         options = Options(
             overrides,
             latest_version(home, name) if version is None else version,
-            *earlier_runs(home, name, parts["model"], parts["metric"]),
+            *earlier_runs(home, name, task.fingerprint()),
             question=None if question is None else task.split.template.render(question),
             **asked,
         )
@@ -120,6 +125,8 @@ class Job:
 
     def checked(self) -> "Job":
         _ = self.graphs, self.champion
+        if self.kind != "ask":
+            require_same_columns(self.home, self.task, self.options.version)
         if not all(0 <= degree <= 2 for degree in self.temperatures) or len(self.temperatures) == 1:
             raise BadInput("temperatures run from 0 to 2, and one of them must be above 0")
         if not self.rows:

@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, TypeVar
 
-from burnish.errors import Stopped
+from burnish.errors import INTERRUPTED, Stopped
 from burnish.flows.job import Job
 from burnish.flows.results import Result, Watch
 from burnish.flows.run import attempt
@@ -52,7 +52,7 @@ def _interruptible(run_id: str | None) -> Iterator[None]:
     try:
         yield
     except (KeyboardInterrupt, asyncio.CancelledError):
-        stopped = Stopped("interrupted")
+        stopped = Stopped(INTERRUPTED)
         stopped.run_id = run_id
         raise stopped from None
 

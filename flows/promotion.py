@@ -7,7 +7,7 @@ from statistics import fmean
 from burnish.flows.job import Job
 from burnish.flows.results import RunResult
 from burnish.nodes import spending
-from burnish.nodes.gate import much_cheaper
+from burnish.nodes.gate import much_cheaper, unseen
 from burnish.nodes.statistics import chance_of_lead
 from burnish.storage.gate_tests import reserve
 from burnish.storage.journal import Journal
@@ -15,8 +15,11 @@ from burnish.storage.query import Record
 from burnish.storage.runs import then_and_now
 from burnish.storage.versions import promote
 from burnish.tasks.candidate import Candidate
+from burnish.tasks.rows import Row
 
 FALL_BY_CHANCE = 0.01
+FEW_SHARED = 10
+"""On fewer rows than this, the search has said nothing, as when a chain's methods share none."""
 IN_SWEEP = "Passed, in a sweep that promotes only its best: "
 
 
@@ -24,19 +27,21 @@ def worth_testing(job: Job, winner: Candidate, search: Record) -> bool:
     """A test uses up some of the year's risk, so the search must not have spoken against it."""
     if winner.id in job.memory.withdrawn:
         return False
-    if not search["rows"]:
+    if search["rows"] < min(FEW_SHARED, len(job.task.split.train)):
         return True
     gain, rule = round(search["score"] - search["baseline"], 9), job.task.spec.gate
     cheaper = much_cheaper(search["tokens"], search["baseline_tokens"], rule)
     return bool(gain > 0 or (cheaper and gain > -rule.margin))
 
 
-def level_for(job: Job, journal: Journal, winner: Candidate) -> float:
+def enter_test(job: Job, journal: Journal, winner: Candidate) -> tuple[float, list[Row]]:
+    """The level, and the rows that it was set for, even if the budget has changed since."""
     spec, sides = job.task.spec, {"champion_id": job.champion.id, "candidate_id": winner.id}
     level = partial(spending.level, spec.gate.alpha)
     if job.options.trial:  # It cannot promote, so it risks nothing.
-        return level([0])
-    return reserve(journal, spec.name, [row.key for row in job.rows], level, **sides)
+        return level([0]), job.rows
+    alpha, keys = reserve(journal, spec.name, [row.key for row in job.rows], level, **sides)
+    return alpha, unseen(job.task.split.test, job.champion, job.pools)[: len(keys)]
 
 
 def conclude(job: Job, journal: Journal, result: RunResult) -> RunResult:

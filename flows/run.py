@@ -8,7 +8,7 @@ from dataclasses import asdict
 from functools import partial
 from typing import Any, TypeVar, cast
 
-from burnish.errors import BurnishError, Stopped
+from burnish.errors import INTERRUPTED, BurnishError, Stopped
 from burnish.flows.job import Job
 from burnish.flows.results import Progress, Result, Watch, stored_result
 from burnish.flows.stages import Stages
@@ -42,7 +42,7 @@ async def _finish(job: Job, journal: Journal, watch: Watch, around: Around) -> N
         result = await _work(job, journal, calls, watch, around)
     except BaseException as error:
         reason = str(error) if isinstance(error, BurnishError) else repr(error)
-        reason = reason if isinstance(error, Exception) else "interrupted"
+        reason = reason if isinstance(error, Exception) else INTERRUPTED
         with suppress(Stopped):
             revise(journal, status="stopped", error=reason, **asdict(calls.total))
         if isinstance(error, Stopped):

@@ -5,8 +5,8 @@ from random import Random
 from typing import Any
 
 from burnish.flows.evaluation import ask, evaluate
-from burnish.flows.job import Job
-from burnish.flows.promotion import conclude, fall, level_for, worth_testing
+from burnish.flows.job import REFINING_CALLS, Job
+from burnish.flows.promotion import conclude, enter_test, fall, worth_testing
 from burnish.flows.results import AskResult, EvalResult, Result, RunResult
 from burnish.graphs.execute import execute
 from burnish.graphs.recorder import Recorder
@@ -22,6 +22,10 @@ from burnish.nodes.scoring import Scorer
 from burnish.storage.journal import Journal
 from burnish.storage.runs import shared_scores
 from burnish.tasks.candidate import Candidate, Decoding
+
+
+def _shortfall(covered: int, planned: int) -> list[str]:
+    return [f"The budget covered {covered} of {planned} rows."] if covered < planned else []
 
 
 class Stages:
@@ -85,9 +89,11 @@ class Stages:
                 winner = champion
             inputs = recorder.freeze({"champion": champion, "winner": winner})
             with recorder.node_run("gate", "gate", graph="run", inputs=inputs) as outputs:
-                sides = [champion] if winner == champion else [champion, winner]
-                alpha = level_for(job, self.journal, winner) if winner != champion else 0.0
-                table = await self.scorer.sweep(sides, job.rows)
+                sides, alpha, rows = [champion], 0.0, job.rows
+                if winner != champion:
+                    sides, (alpha, rows) = [champion, winner], enter_test(job, self.journal, winner)
+                table = await self.scorer.sweep(sides, rows)
+                outputs["notes"] = _shortfall(len(table), len(rows))
                 verdict = asdict(decide(table, alpha, job.task.spec.gate))
                 if found != champion and self._accepted(found).id in job.memory.withdrawn:
                     verdict["verdict"] = "Not promoted: the winner is a version that you undid."
@@ -101,20 +107,23 @@ class Stages:
             winner=winner.agent.describe(),
             instruction=winner.agent.instruction,
         )
+        result.notes.extend(outputs["notes"])
         return conclude(job, self.journal, result)
 
     async def answer(self) -> Result:
         """The whole of an `eval` or an `ask`."""
         job, scorer = self.job, self.scorer
         if job.refiner:
-            scorer = replace(scorer, program=Refiner(job.refiner, self.context, self.recorder))
+            # Few at a time on a small budget, since rows that it cuts short are paid for in vain.
+            at_once = max(1, min(scorer.at_once, job.planned_calls // (4 * REFINING_CALLS)))
+            refiner = Refiner(job.refiner, self.context, self.recorder)
+            scorer = replace(scorer, program=refiner, at_once=at_once)
         with self.recorder.node_run(job.kind, job.kind, graph="run") as outputs:
             outputs |= await (ask if job.kind == "ask" else evaluate)(job, scorer)
         values = outputs | self._common(job.champion)
         if job.kind == "ask":
             return AskResult(**values)
-        if outputs["rows"] < len(job.rows):
-            values["notes"].append(f"The budget covered {outputs['rows']} of {len(job.rows)} rows.")
+        values["notes"] += _shortfall(outputs["rows"], len(job.rows))
         if "temperature" in self.context.model.refused:  # The replies never felt it.
             values |= {"by_temperature": [], "variation": None}
         return EvalResult(

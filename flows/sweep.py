@@ -50,10 +50,10 @@ def results(home: Home, sweep: str) -> list[RunResult]:
 def settle(home: Home, sweep: str) -> None:
     """Every run calls this as it ends, so that the last to finish promotes the best."""
     with home.lock("sweep", sweep):
-        runs = sweep_runs(home, sweep)
+        runs = [run for run in sweep_runs(home, sweep) if not run["options"]["trial"]]
         if any(run["status"] != "finished" or run["promoted"] for run in runs):
             return
-        passed = [run for run in runs if run["result"]["passed"] and not run["options"]["trial"]]
+        passed = [run for run in runs if run["result"]["passed"]]
         if not passed:
             return
         best = max(passed, key=lambda run: (run["score"], -run["result"]["answer_tokens"]))

@@ -72,7 +72,7 @@ def load_methods(task: Task) -> list[Graph]:
 def load_refiner(method: Method, folder: Path) -> Graph:
     """A graph that goes over one question at answer time."""
     name, at = method.use, "refine"
-    if not name.endswith(SUFFIXES):
+    if not name.lower().endswith(SUFFIXES):
         known = [key.removeprefix("refine/") for key in BUILT_IN if key.startswith("refine/")]
         if name not in known:
             fix = suggest(name, [*known, "a path to a .yaml graph file"])
@@ -95,7 +95,9 @@ def load_graph(
     within: tuple[Path, ...] = (),
 ) -> Graph:
     """`overrides` holds each node's settings. `within` are the graph files that use this one."""
-    path = folder / name.value if name.value.endswith(SUFFIXES) else BUILT_IN.get(name.value)
+    path = (
+        folder / name.value if name.value.lower().endswith(SUFFIXES) else BUILT_IN.get(name.value)
+    )
     if path is None:
         fix = suggest(name.value, [*BUILT_IN, "a path to a .yaml graph file"])
         raise BadInput(f"{name.at}: there is no method '{name.value}'; {fix}")
@@ -163,7 +165,7 @@ class _Loader:
             if node.preset:
                 document.fault((*place, "preset"), "only a graph has presets; remove it")
             return self._function(node, use, settings)
-        if use.value not in BUILT_IN and not use.value.endswith(SUFFIXES):
+        if use.value not in BUILT_IN and not use.value.lower().endswith(SUFFIXES):
             fix = suggest(use.value, [*self.functions, *BUILT_IN])
             beside = document.path.with_suffix(".py").name
             raise BadInput(f"{use.at}: '{use.value}' is not built in, nor in {beside}; {fix}")

@@ -68,7 +68,7 @@ class Recorder:
     def candidate(self, candidate: Candidate) -> str:
         if candidate.id not in self._candidates:
             if self._unsaved and candidate.agent.pool and candidate.agent.pool == self._unsaved.id:
-                save_pool(self._journal, self._unsaved.id, self._unsaved.pairs)
+                save_pool(self._journal, self._unsaved.id, self._unsaved.records)
                 self._unsaved = None
             self._add(
                 "candidates",

@@ -1,5 +1,7 @@
 """A graph as a program: from a candidate and one question to a reply."""
 
+from collections.abc import Awaitable
+from contextvars import ContextVar
 from dataclasses import replace
 
 from langsmith import tracing_context
@@ -17,6 +19,7 @@ from burnish.tasks.pool import Pool
 from burnish.tasks.rows import Row
 
 _REPLY = TypeAdapter[Reply | str](Reply | str)
+_key: ContextVar[str] = ContextVar("key")
 
 
 class Refiner:
@@ -24,11 +27,19 @@ class Refiner:
 
     def __init__(self, graph: Graph, context: Context, recorder: Recorder) -> None:
         self._name, self._recorder = graph.spec.name, recorder
-        self._program = build(graph, replace(context, rows=[], pool=Pool([])), recorder).compile()
+
+        def answer(candidate: Candidate, row: Row) -> Awaitable[Reply]:
+            """However the graph words the question, its own row is no demonstration for it."""
+            return context.scorer.program(candidate, replace(row, key=_key.get()))
+
+        scorer = replace(context.scorer, program=answer)
+        blind = replace(context, rows=[], pool=Pool([]), scorer=scorer)
+        self._program = build(graph, blind, recorder).compile()
 
     async def __call__(self, candidate: Candidate, row: Row) -> Reply:
         inputs = self._recorder.freeze({"candidate": candidate, "question": row.input})
         first = start(f"refine.{digest(inputs)}", inputs)
+        _key.set(row.key)
         with metered() as replies, tracing_context(enabled=False):
             state = await self._program.ainvoke(first, {"recursion_limit": 2**31})
         try:

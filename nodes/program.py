@@ -26,9 +26,9 @@ def shown_keys(agent: Agent, pools: Pools) -> set[str]:
 
 def messages_for(agent: Agent, row: Row, pools: Pools) -> list[dict[str, str]]:
     """What stays the same comes first, for the prefix cache. A row never demonstrates itself."""
-    demos = [demo for demo in agent.demos if demo.key != row.key]
+    demos = [demo for demo in agent.demos if not demo.shows(row)]
     if agent.pool:
-        demos += [d for d in pools(agent.pool).nearest(row.input, agent.nearest) if d not in demos]
+        demos += [d for d in pools(agent.pool).nearest(row, agent.nearest) if d not in demos]
     system = [agent.instruction, agent.cue]
     if agent.choices:
         system.append(f'Reply in JSON, with "answer" set to one of: {", ".join(agent.choices)}')

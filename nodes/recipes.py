@@ -76,7 +76,7 @@ def worked(scores: Iterable[Score]) -> list[Demo]:
     """The right replies that show their reasoning, the shortest first."""
     right = (score.answer for score in scores if score.value == 1)
     demos = [
-        Demo(answer.row.input, text)
+        Demo.of(answer.row, text)
         for answer in right
         if len(text := visible(answer.reply.text)) > len(stated(text) or "") + SHORTEST_REASONING
         and text not in answer.row.answers

@@ -2,6 +2,7 @@
 
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
+from itertools import takewhile
 from typing import Literal
 
 from burnish.errors import BudgetSpent, Stopped
@@ -73,7 +74,8 @@ class Scorer:
         flat = await each(one, [(c, row) for row in rows for c in candidates], self.at_once)
         width = len(candidates)
         groups = (list(filter(None, flat[n : n + width])) for n in range(0, len(flat), width))
-        table = [group for group in groups if len(group) == width]
+        # Only up to the first gap: past it, the rows that finished are the cheap and easy ones.
+        table = list(takewhile(lambda group: len(group) == width, groups))
         if table and all(group[0].status == "error" for group in table):
             raise Stopped(f"all {len(table)} rows failed; the first: {table[0][0].mark.feedback}")
         for group in table:

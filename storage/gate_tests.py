@@ -24,12 +24,12 @@ def reserve(
     keys: Sequence[str],
     level: Callable[[list[int]], float],
     **columns: str,
-) -> float:
-    """Enter this run's test before a row is scored, and return its level; the same on a resume."""
+) -> tuple[float, Sequence[str]]:
+    """Enter this run's test before a row is scored, with its level. A resume gets that entry."""
     with journal.home.lock("task", task):
-        if own := journal.read("gate_tests", "alpha"):
-            return float(own[0]["alpha"])
+        if own := journal.read("gate_tests", "alpha, row_keys"):
+            return own[0]["alpha"], own[0]["row_keys"]
         alpha = level(uses(journal.home, task, keys))
         journal.add("gate_tests", journal.run_id, task=task, alpha=alpha, row_keys=keys, **columns)
         journal.sync()
-    return alpha
+    return alpha, keys

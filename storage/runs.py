@@ -1,5 +1,7 @@
 """Look up runs, and what they scored."""
 
+from operator import itemgetter
+
 from burnish.errors import BadInput
 from burnish.storage.home import Home
 from burnish.storage.journal import Journal
@@ -8,12 +10,12 @@ from burnish.storage.query import Record, query
 REMEMBERED_RUNS = 14
 
 
-def find_run(home: Home, name: str | None = None) -> Record:
-    """The run whose id is, starts with or ends with `name`; by default, the latest."""
+def find_run(home: Home, name: str | None = None, prefer: str = "true") -> Record:
+    """The run whose id is, starts with or ends with `name`; else the latest that SQL `prefer`s."""
     runs = query(
         home,
         "FROM runs WHERE starts_with(run_id, $1) OR ends_with(run_id, $1)"
-        " ORDER BY run_id = $1 DESC, started_at DESC LIMIT 2",
+        f" ORDER BY run_id = $1 DESC, ({prefer}) DESC, started_at DESC LIMIT 2",
         [name or ""],
     )
     if not runs:
@@ -29,7 +31,7 @@ def sweep_runs(home: Home, sweep: str) -> list[Record]:
 
 
 def describe_run(home: Home, name: str | None) -> Record:
-    run = find_run(home, name)
+    run = find_run(home, name, prefer="kind != 'ask'")
     candidates = """
         SELECT candidate_id, origin,
                count(*) FILTER (split = 'train') AS train_rows,
@@ -58,18 +60,17 @@ def shared_scores(journal: Journal, champion: str, winner: str) -> Record:
     return query(journal.home, sql, [champion, winner], runs=[journal.run_id])[0]
 
 
-def earlier_runs(home: Home, task: str, model: str, metric: str) -> tuple[int, list[str]]:
+def earlier_runs(home: Home, task: str, fingerprint: dict[str, str]) -> tuple[int, list[str]]:
     """How many runs the task has finished, and the recent ones whose scores still hold.
 
-    `model` and `metric` are fingerprints. A fall in the champion's score outdates all before it.
+    A fall in the champion's score outdates all before it.
     """
     sql = """
-        SELECT run_id, result->>'fall' IS NOT NULL AS fell,
-               (fingerprint->>'model') = ? AND (fingerprint->>'metric') = ? AS alike
+        SELECT run_id, result->>'fall' IS NOT NULL AS fell, fingerprint
         FROM runs WHERE task = ? AND kind = 'run' AND status = 'finished'
         ORDER BY started_at DESC"""
-    runs = query(home, sql, [model, metric, task])
-    alike = [run for run in runs if run["alike"]][:REMEMBERED_RUNS]
+    runs, ours = query(home, sql, [task]), itemgetter("model", "metric", "columns")
+    alike = [run for run in runs if ours(run["fingerprint"]) == ours(fingerprint)][:REMEMBERED_RUNS]
     last = next((n for n, run in enumerate(alike) if run["fell"]), len(alike))
     return len(runs), [run["run_id"] for run in alike[: last + 1]]
 
@@ -93,7 +94,8 @@ def then_and_now(journal: Journal, candidate: str) -> list[tuple[float, float]]:
             SELECT other.run_id FROM runs own, runs other
             WHERE own.run_id = $2 AND other.task = own.task
               AND (other.fingerprint->>'metric') = (own.fingerprint->>'metric')
-              AND (other.options->>'trial') = 'false' AND (other.options->>'refine') IS NULL)
+              AND (other.fingerprint->>'model') = (own.fingerprint->>'model')
+              AND (other.options->>'refine') IS NULL)
         SELECT arg_min(score, recorded_at) FILTER (run_id != $2) AS first,
                any_value(score) FILTER (run_id = $2) AS now
         FROM evaluations SEMI JOIN alike USING (run_id)

@@ -33,7 +33,7 @@ _COLUMNS = {
     "gate_tests": """
         task VARCHAR, champion_id VARCHAR, candidate_id VARCHAR, alpha DOUBLE,
         row_keys VARCHAR[]""",
-    "pools": "pool_id VARCHAR, position INTEGER, input VARCHAR, output VARCHAR",
+    "pools": "pool_id VARCHAR, position INTEGER, input VARCHAR, output VARCHAR, key VARCHAR",
 }
 
 TABLES: dict[str, dict[str, str]] = {

@@ -65,4 +65,4 @@ def rollback(home: Home, task: str, to: int | None = None) -> Record:
 def rolled_back(home: Home, task: str) -> set[str]:
     """The candidates that their owner has withdrawn."""
     sql = "SELECT previous_id FROM versions WHERE task = ? AND reason = 'rollback'"
-    return {record["previous_id"] for record in query(home, sql, [task])}
+    return {record["previous_id"] for record in query(home, sql, [task])} - {None}

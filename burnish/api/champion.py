@@ -53,7 +53,7 @@ def load(
     from burnish.tasks.task import load_task
 
     path, overrides = Path(source), {"model": model} if model else {}
-    if path.suffix != ".json":
+    if path.suffix.lower() != ".json":
         task = load_task(path, overrides)
         return Champion(export(Home(home), task, version), task.document.path)
     exported = read_export(path, overrides)

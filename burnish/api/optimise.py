@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, Literal, cast
 
-from burnish.errors import BadInput
+from burnish.errors import INTERRUPTED, BadInput, Stopped
 from burnish.flows.results import AskResult, Estimate, EvalResult, Result, RunResult, Watch
 
 Location = str | Path
@@ -60,6 +60,7 @@ def ask(
     **overrides: Any,
 ) -> AskResult:
     """Have the champion answer, as a run in history. `refine` names a graph that goes over it."""
+    question = question or ""  # Refused as empty, where None would ask for a search.
     result = _start(task, home, watch, overrides, question=question, refine=refine, version=version)
     return cast("AskResult", result)
 
@@ -99,10 +100,14 @@ def resume(
         from burnish.flows.sweep import results, settle
 
         for member in members:
-            resume(member["run_id"], home=home, watch=watch)
+            try:
+                resume(member["run_id"], home=home, watch=watch)
+            except Stopped as error:  # The others can still finish, and `results` tells of it.
+                if str(error) == INTERRUPTED:
+                    raise
         settle(history, run_id)
         return max(results(history, run_id), key=lambda run: (run.promoted, run.score or 0))
-    record = find_run(history, run_id)
+    record = find_run(history, run_id, prefer="kind = 'run' OR status != 'finished'")
     if record["status"] == "finished":
         return stored_result(record["kind"], record["result"])
     from burnish.flows.job import Job

@@ -2,6 +2,8 @@
 
 import logging
 import signal
+import sys
+from io import TextIOWrapper
 
 from typer import Typer
 
@@ -18,6 +20,8 @@ for group in (optimise, service, champion, history):
 
 
 def main() -> None:
+    if isinstance(sys.stdout, TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # For a terminal that lacks a character.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     log = logging.getLogger("burnish")
     log.addHandler(display.Notices())

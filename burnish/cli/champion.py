@@ -62,7 +62,7 @@ def ask(
         if not refine:
             with api.load(task, version) as champion:
                 result = {"answer": champion(given), "version": champion.version}
-        elif task.suffix == ".json":
+        elif task.suffix.lower() == ".json":
             raise BadInput(f"{task}: --refine needs the task file, for its teacher and budget")
         else:
             result = asdict(api.ask(task, given, refine=method_named(refine), version=version))

@@ -17,14 +17,18 @@ SOLO = "agent"
 class Demo:
     input: str
     output: str
+    key: str = ""
+    """That of the row which it shows, by which it is kept away from the gate."""
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "key", self.key or key_of(self.input))
 
     @classmethod
-    def of(cls, row: Row) -> Self:
-        return cls(row.input, row.answers[0])
+    def of(cls, row: Row, output: str | None = None) -> Self:
+        return cls(row.input, output or row.answers[0], row.key)
 
-    @cached_property
-    def key(self) -> str:
-        return key_of(self.input)
+    def shows(self, row: Row) -> bool:
+        return self.key == row.key or self.input == row.input
 
 
 @dataclass(frozen=True)

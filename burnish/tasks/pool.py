@@ -9,7 +9,7 @@ import numpy as np
 
 from burnish.digest import digest
 from burnish.tasks.candidate import Demo
-from burnish.tasks.rows import key_of
+from burnish.tasks.rows import Row
 
 COMPARED = 2000
 """Of a longer input, only this many characters from each end are compared."""
@@ -23,12 +23,12 @@ class Pool:
         self.nearest = lru_cache(maxsize=4096)(self._nearest)
 
     @cached_property
-    def pairs(self) -> list[tuple[str, str]]:
-        return [(demo.input, demo.output) for demo in self.demos]
+    def records(self) -> list[tuple[str, str, str]]:
+        return [(demo.input, demo.output, demo.key) for demo in self.demos]
 
     @cached_property
     def id(self) -> str:
-        return digest(self.pairs)
+        return digest(self.records)
 
     @cached_property
     def _index(self) -> tuple[Any, Any]:
@@ -44,13 +44,14 @@ class Pool:
         positions = defaultdict(list)
         for position, demo in enumerate(self.demos):
             positions[demo.key].append(position)
+            positions[demo.input].append(position)
         return positions
 
-    def _nearest(self, text: str, count: int) -> tuple[Demo, ...]:
+    def _nearest(self, row: Row, count: int) -> tuple[Demo, ...]:
         """Never the input's own row. The nearest comes last, next to the input."""
         vectoriser, matrix = self._index
-        similarity = (vectoriser.transform([_ends(text)]) @ matrix).toarray()[0]
-        similarity[self._positions.get(key_of(text), [])] = -1
+        similarity = (vectoriser.transform([_ends(row.input)]) @ matrix).toarray()[0]
+        similarity[self._positions.get(row.key, []) + self._positions.get(row.input, [])] = -1
         least = np.partition(similarity, -min(count, len(similarity)))[-count:][0]
         close = np.flatnonzero(similarity >= max(least, 0))
         best = close[np.argsort(-similarity[close], kind="stable")[:count]]

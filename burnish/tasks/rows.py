@@ -24,13 +24,13 @@ class Row:
     answers: tuple[str, ...]
     """Every accepted answer. Empty for unlabelled data."""
     key: str
-    """Equal for rows that ask the same thing."""
+    """Equal for rows that ask the same thing, whatever words the task puts around it."""
     place: str = field(default="", compare=False)
 
     @classmethod
-    def of(cls, text: str, answers: Iterable[str] = (), place: str = "") -> "Row":
+    def of(cls, text: str, answers: Iterable[str] = (), place: str = "", key: str = "") -> "Row":
         accepted = tuple(answers)
-        return cls(digest(text, accepted), text, accepted, key_of(text), place)
+        return cls(digest(text, accepted), text, accepted, key or key_of(text), place)
 
 
 @dataclass(frozen=True)
@@ -54,7 +54,10 @@ class Template:
         fields = {name: _find(table, name) for name in self.columns}
         if missing := [name for name, keys in fields.items() if not keys]:
             raise BadInput(f"the input lacks {', '.join(missing)}; it has {', '.join(given)}")
-        return self.fill({n: as_text(_dig(dict(given), keys or [])) for n, keys in fields.items()})
+        values = {name: as_text(_dig(dict(given), keys or [])) for name, keys in fields.items()}
+        if not any(values.values()):
+            raise BadInput("the input is empty")
+        return self.fill(values)
 
 
 @dataclass(frozen=True)
@@ -129,7 +132,8 @@ def _rows(path: Path, data: Data) -> tuple[Template, list[Row]]:
         answers = [a for a in map(as_text, given if isinstance(given, list) else [given]) if a]
         if gold and not answers:
             raise BadInput(f"{place}: '{answer}' is empty; fill it or remove the row")
-        rows.append(Row.of(template.fill(values), answers, place))
+        key = key_of(" ".join(values[slot] for slot in sorted(values, key=fold)))
+        rows.append(Row.of(template.fill(values), answers, place, key))
     return template, rows
 
 

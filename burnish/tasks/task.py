@@ -12,6 +12,7 @@ from burnish.digest import digest
 from burnish.documents import Document
 from burnish.errors import BadInput, suggest
 from burnish.tasks.candidate import SOLO, Agent, Candidate, Decoding
+from burnish.tasks.files import fold
 from burnish.tasks.metrics import BUILT_IN, Custom, Metric
 from burnish.tasks.rows import Row, Split, load_split
 from burnish.tasks.spec import Model, Spec
@@ -49,6 +50,7 @@ class Task:
         return {
             "prompt": digest(spec.prompt),
             "data": digest([row.id for row in split.train], [row.id for row in split.test]),
+            "columns": digest(sorted(map(fold, split.template.columns))),
             "metric": digest(spec.metric, spec.rubric, self.metric_source),
             "name, seed, gate or reply limit": digest(
                 spec.name, spec.seed, spec.gate.model_dump(), self.reply_limit

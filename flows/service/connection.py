@@ -28,9 +28,9 @@ def using(url: str) -> Iterator[None]:
 async def answers() -> bool:
     try:
         async with asyncio.timeout(PROBE_SECONDS), prefect.get_client() as client:
-            return await client.api_healthcheck() is None
+            return bool(await client.api_version())  # Unlike /health, this needs the login.
     except Exception:
-        log.debug("Prefect's health check failed", exc_info=True)
+        log.debug("Prefect did not answer", exc_info=True)
         return False
 
 
@@ -42,5 +42,5 @@ async def connected(home: Home) -> AsyncIterator[bool]:
         return
     with using(url):
         if not (answering := await answers()):
-            log.warning("The Prefect server does not answer, so Burnish goes on without it.")
+            log.warning("Prefect does not answer, or wants a login, so Burnish goes on without it.")
         yield answering

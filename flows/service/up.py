@@ -51,7 +51,7 @@ async def _up(home: Home, jobs: Sequence[Job], port: int, workers: dict[str, int
         if await answers():
             url = configured
         elif configured.rstrip("/").replace("localhost", "127.0.0.1") != own_url:
-            raise BadInput("the server in PREFECT_API_URL does not answer; start it, or unset that")
+            raise BadInput("the server in PREFECT_API_URL does not answer, or wants a login")
     with using(url), ExitStack() as stack:
         environment = {"PREFECT_WORKER_QUERY_SECONDS": "3"} | os.environ | {"PREFECT_API_URL": url}
         servers = [await _serve(home, port, environment, stack)] if url is own_url else []

@@ -6,6 +6,8 @@ from itertools import count
 import pytest
 
 import burnish
+from tests.flows.test_agent import promote
+from tests.flows.test_nights import copier
 from tests.nodes.quasi_gan.players import cast, part_of
 from tests.project import tickets
 from tests.scripted import asked, label_of, refusal
@@ -115,3 +117,29 @@ def test_any_version_or_candidate_can_be_scored(project):
     output = project.command("eval", project.path, "--candidate", result.candidate_id).stdout
     assert output.startswith(f"Candidate {result.candidate_id} scores {result.score:.1%}")
     assert project.command("eval", project.path, "--candidate", "nothing").exit_code == 2
+
+
+def test_an_empty_question_is_refused(project, endpoint):
+    for empty in ("", None, {"text": " "}):
+        with pytest.raises(burnish.BadInput, match="empty"):
+            burnish.ask(project.path, empty, refine="quasi_gan")
+    assert not endpoint.requests
+
+
+def test_a_budget_that_runs_out_does_not_keep_only_the_easy_rows(project, endpoint):
+    def script(body):
+        if part_of(body) != "g1":
+            return cast(body)
+        return "billing" if "invoice" in asked(body) else "I cannot tell."
+
+    endpoint.script = script
+    result = burnish.evaluate(project.task(budget={"calls": 200}), "all", refine="quasi_gan")
+    assert 5 < result.rows < 120
+    assert result.score == burnish.evaluate(project.path, "all", rows=result.rows).score
+
+
+def test_a_reworded_question_is_not_shown_its_own_row(project, endpoint):
+    promote(project, endpoint, 2)
+    fault = json.dumps({"fault": "Wrong.", "is_right": False})
+    endpoint.script = lambda body: fault if "response_format" in body else copier(body)
+    assert burnish.evaluate(project.path, "all", rows=20, refine="self_refine").score == 0

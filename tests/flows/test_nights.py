@@ -1,5 +1,6 @@
 """What one run leaves for the next."""
 
+import re
 import threading
 
 import pytest
@@ -142,3 +143,47 @@ def test_of_two_runs_that_beat_one_champion_the_slower_is_not_promoted(project, 
     assert (results[0].passed, results[0].promoted) == ("gain", False)
     assert "replaced meanwhile" in results[0].verdict
     assert project.column("SELECT version FROM versions") == [1]
+
+
+def copier(body):
+    """It is right only by copying the answer of a demonstration of the very same row."""
+    turns = [turn["content"] for turn in body["messages"][1:]]
+    own = re.search(r"\d+", turns[-1])[0]
+    copied = [a for q, a in zip(turns[::2], turns[1::2], strict=False) if q.endswith(f" {own}")]
+    return copied[0] if copied else "no idea"
+
+
+def test_an_edited_input_never_holds_out_what_the_champion_has_learnt(project, endpoint):
+    rows = [(text, n, label) for n, (text, label) in enumerate(tickets(120))]
+    project.rows(rows, header=("text", "n", "label"))
+    first = project.run(method={"use": "gwo", "with": {"gather": {"rounds": 1}}})
+    assert first.promoted
+    endpoint.script = copier
+    reworded = project.evaluate(data={"input": "Message: {text}"})
+    assert (reworded.score, reworded.rows) == (0, first.rows)
+    assert burnish.check(project.path).alpha < first.alpha
+    with pytest.raises(burnish.BadInput, match="rollback TASK --to 0"):
+        project.run(data={"input": "{n} {text}"})
+    burnish.rollback(project.path, 0)
+    assert project.evaluate().rows
+
+
+def test_a_gate_keeps_to_the_rows_that_it_entered(project, endpoint):
+    project.rows(tickets(400))
+    stop(project, endpoint, after=20, method="cot", budget={"calls": 100})
+    project.task(budget={"calls": 1000})
+    assert [burnish.resume().rows] == project.column("SELECT len(row_keys) FROM gate_tests")
+    short = project.run(method="self_consistency", budget={"calls": 100})
+    assert f"The budget covered {short.rows} of 23 rows." in short.notes
+
+
+def test_another_model_is_no_fall(project, endpoint):
+    endpoint.script = lambda body: label_of(asked(body)) if body["model"] == "big" else "no idea"
+    assert burnish.evaluate(project.path, **{"model.name": "big"}).score == 1
+    assert project.evaluate().fall is None
+
+
+def test_resume_passes_over_a_later_eval(project, endpoint):
+    stop(project, endpoint)
+    project.evaluate()
+    assert burnish.resume().promoted

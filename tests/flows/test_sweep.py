@@ -19,14 +19,23 @@ def test_every_combination_starts_from_one_champion_and_only_the_own_model_promo
     assert project.column("SELECT count(*) FROM gate_tests") == [4]
 
 
-def test_a_sweep_promotes_only_when_its_last_run_has_finished(project, endpoint):
-    endpoint.script = lambda body: learner(body) if body["model"] != "b" else refusal(401, "no key")
-    with pytest.raises(burnish.Stopped, match=r"1 of the 2 runs.*no key") as stopped:
-        burnish.sweep(project.task(budget={"calls": 200}), models=["b", "scripted"])
+def test_a_sweep_promotes_when_its_last_run_has_finished_and_waits_for_no_trial(project, endpoint):
+    faults = [refusal(401, "no key")]
+
+    def script(body):
+        if body["model"] == "typo":
+            return refusal(404, "no such model")
+        return faults.pop() if faults else learner(body)
+
+    endpoint.script = script
+    with pytest.raises(burnish.Stopped, match=r"3 of the 4 runs.*no key") as stopped:
+        burnish.sweep(
+            project.task(budget={"calls": 200}), seeds=[0, 1], models=["typo", "scripted"]
+        )
     assert not burnish.versions(project.path)
-    endpoint.script = learner
-    best = burnish.resume(stopped.value.run_id)
-    assert project.column("SELECT run_id FROM versions") == [best.run_id]
+    with pytest.raises(burnish.Stopped, match=r"2 of the 4 runs.*no such model"):
+        burnish.resume(stopped.value.run_id)
+    assert len(burnish.versions(project.path)) == 1
 
 
 @pytest.mark.parametrize(

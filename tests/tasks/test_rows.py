@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from burnish.digest import digest
 from burnish.tasks.candidate import Demo
 from burnish.tasks.pool import Pool
-from burnish.tasks.rows import load_split
+from burnish.tasks.rows import Row, load_split
 from burnish.tasks.spec import Data
 from burnish.tasks.task import load_task
 from tests.project import tickets
@@ -59,5 +59,5 @@ def test_a_row_in_both_files_is_only_held_out(project):
 
 def test_the_nearest_demonstration_is_last_and_never_the_row_itself():
     inputs = ["reset my password", "Where is my parcel", "where is my parcel now", "a parcel"]
-    nearest = Pool(Demo(text, "x") for text in inputs).nearest("where is my parcel", 2)
+    nearest = Pool(Demo(text, "x") for text in inputs).nearest(Row.of("where is my parcel"), 2)
     assert [demo.input for demo in nearest] == ["a parcel", "where is my parcel now"]
