@@ -10,7 +10,7 @@ from burnish.storage.query import Record, query
 REMEMBERED_RUNS = 14
 
 
-def find_run(home: Home, name: str | None = None, prefer: str = "true") -> Record:
+def find_run(home: Home, name: str | None = None, prefer: str = "kind != 'ask'") -> Record:
     """The run whose id is, starts with or ends with `name`; else the latest that SQL `prefer`s."""
     runs = query(
         home,
@@ -31,7 +31,7 @@ def sweep_runs(home: Home, sweep: str) -> list[Record]:
 
 
 def describe_run(home: Home, name: str | None) -> Record:
-    run = find_run(home, name, prefer="kind != 'ask'")
+    run = find_run(home, name)
     candidates = """
         SELECT candidate_id, origin,
                count(*) FILTER (split = 'train') AS train_rows,

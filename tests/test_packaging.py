@@ -11,7 +11,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.flows.test_resume import CONCURRENCY, stop_after, tally
+from tests.flows.test_resume import CONCURRENCY, stop_after
 from tests.project import ROOT
 
 FOLDERS = ("flows", "graphs", "nodes", "storage")
@@ -77,5 +77,5 @@ def test_the_installed_package_is_whole_and_leaves_users_modules_alone(project, 
     assert stop_after(project, endpoint, 50, signal.SIGKILL, "run", "task.yaml")[0] == -9
     assert json.loads(project.start("resume", "--json").communicate()[0])["status"] == "finished"
     assert project.column("SELECT count(*) FROM node_runs WHERE node = 'rank'") == [4]
-    sent = tally(endpoint.requests)
-    assert sent.total() - len(sent) <= CONCURRENCY
+    (recorded,) = project.column("SELECT count(*) FROM llm_calls")
+    assert 0 <= len(endpoint.requests) - recorded <= CONCURRENCY
