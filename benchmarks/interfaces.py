@@ -18,16 +18,26 @@ import burnish
 
 sys.path.insert(0, str(Path(__file__).parent.parent))
 
+from tests.nodes.quasi_gan.players import cast, part_of
 from tests.project import Project, tickets
-from tests.scripted import Scripted
+from tests.scripted import Scripted, learner
 from tests.service import Service
 
 SIZES = {"300 rows": (300, 300), "50,000 rows": (50_000, 3000)}
+GAN_PARTS = ("g2", "d", "gradient")
 TASK, TEXT = "task.yaml", "my parcel"
 FEATURES = {
     "check": (["check", TASK], partial(burnish.check, TASK)),
     "run": (["run", TASK], partial(burnish.run, TASK, home="api")),
     "eval": (["eval", TASK], partial(burnish.evaluate, TASK)),
+    "quasi_gan": (
+        ["run", TASK, "--method", "quasi_gan"],
+        partial(burnish.run, TASK, method="quasi_gan", home="api"),
+    ),
+    "refine": (
+        ["ask", TASK, TEXT, "--refine", "quasi_gan"],
+        partial(burnish.ask, TASK, TEXT, refine="quasi_gan"),
+    ),
     "report": (["report"], burnish.write_report),
     "export": (["export", TASK], partial(burnish.export, TASK)),
     "ask": (["ask", TASK, TEXT], lambda: burnish.load(TASK)(TEXT)),
@@ -65,6 +75,7 @@ def measure(project: Project) -> None:
 
 def main() -> None:
     endpoint = Scripted()
+    endpoint.script = lambda body: cast(body) if part_of(body) in GAN_PARTS else learner(body)
     for name, (rows, calls) in {"warm-up": (100, 100), **SIZES}.items():
         with tempfile.TemporaryDirectory() as folder:
             os.chdir(folder)

@@ -73,8 +73,14 @@ def run(
 ) -> None:
     """Optimise from the current champion, then gate."""
     overrides: dict[str, Any] = {} if seed is None else {"seed": seed}
-    if method or preset:
-        overrides["method"] = method_named(method or "gwo", preset)
+    if method:
+        overrides["method"] = method_named(method, preset)
+    elif preset:
+        from burnish.tasks.task import load_spec
+
+        with exit_status(as_json):
+            own = load_spec(task)[1].method
+        overrides["method"] = [one.model_dump(by_alias=True) | {"preset": preset} for one in own]
     _perform(lambda watch: api.run(task, watch=watch, **overrides), as_json)
 
 

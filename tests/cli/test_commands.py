@@ -104,3 +104,9 @@ def test_history_can_be_queried_while_a_run_writes(project, endpoint):
     endpoint.released.set()
     process.communicate()
     assert project.column("SELECT status FROM runs") == ["finished"]
+
+
+def test_a_preset_applies_to_the_tasks_own_method(project):
+    project.json("run", project.task(method="quasi_gan"), "--preset", "g1_d")
+    assert project.column("SELECT method FROM runs") == ["quasi_gan"]
+    assert project.column("SELECT count(*) FROM llm_calls WHERE node = 'g2'") == [0]
