@@ -42,6 +42,11 @@ class Heat:
     rows: list[Row]
 
 
+def draw_course(ctx: Context, most: int) -> list[Row]:
+    """Training rows to race on, few enough that the budget can take five runners over them."""
+    return ctx.random.sample(ctx.rows, max(1, min(most, len(ctx.rows), ctx.answers // 5)))
+
+
 async def answer_rows(ctx: Context, heat: Heat) -> list[Answer]:
     return await ctx.scorer.answer(heat.candidate, heat.rows)
 

@@ -11,7 +11,7 @@ from burnish.nodes.gwo import motion
 from burnish.nodes.gwo.hunt import LEADERS, Hunt, Ranking, Rounds, Start, Wolves
 from burnish.nodes.gwo.moves import Breeder, Move
 from burnish.nodes.proposals import Proposal
-from burnish.nodes.race import CONFIDENCE, Heat, Runner, next_heats, standings
+from burnish.nodes.race import CONFIDENCE, Heat, Runner, draw_course, next_heats, standings
 from burnish.nodes.scoring import Score
 from burnish.tasks.candidate import Candidate
 
@@ -50,10 +50,9 @@ async def start_strong(
     ]
     if agent.demos or agent.nearest:  # The owner may have edited the prompt since.
         first.append(first[1].derive("the task's prompt", instruction=seed.agent.instruction))
-    count = max(1, min(rows, len(ctx.rows), ctx.answers // 5))
-    course = ctx.random.sample(ctx.rows, count)
+    course = draw_course(ctx, rows)
     if recipes.may_reason(ctx):  # The race asks the same rows first, so little of this is extra.
-        tried = course[: min(block, count // 2)]
+        tried = course[: min(block, len(course) // 2)]
         first += [await recipes.worked_demos(ctx, wolf, tried) for wolf in (seed, reasoner)]
     if contender := ctx.memory.contender(champion):
         first.append(contender)

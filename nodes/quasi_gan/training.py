@@ -8,7 +8,7 @@ from pydantic import Field, PositiveInt
 from burnish.nodes import recipes
 from burnish.nodes.context import Context
 from burnish.nodes.quasi_gan.contest import Contest
-from burnish.nodes.race import Runner, challenge
+from burnish.nodes.race import Runner, challenge, draw_course
 from burnish.tasks.candidate import Candidate
 from burnish.tasks.rows import Row
 
@@ -33,7 +33,7 @@ async def start_measured(
     ctx: Context, champion: Candidate, rounds: Rounds = 10, rows: PositiveInt = 100
 ) -> Round:
     """A step-by-step cue is the first step, and like any other is kept only if it does no worse."""
-    course = ctx.random.sample(ctx.rows, max(1, min(rows, len(ctx.rows), ctx.answers // 5)))
+    course = draw_course(ctx, rows)
     holder = Runner(champion).with_scores(await ctx.scorer.score(champion, course))
     if not champion.agent.demos and not champion.agent.nearest:  # They show how to answer.
         holder = await challenge(ctx, holder, recipes.step_by_step(ctx, champion), course)
