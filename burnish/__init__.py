@@ -2,6 +2,7 @@
 
 from burnish.api import (
     ask,
+    chat_model,
     check,
     connect,
     evaluate,
@@ -22,6 +23,7 @@ __all__ = [
     "BurnishError",
     "Stopped",
     "ask",
+    "chat_model",
     "check",
     "connect",
     "evaluate",

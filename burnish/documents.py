@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from copy import copy
 from pathlib import Path
 from typing import Any, TypeVar, get_args
 
@@ -48,6 +49,8 @@ class Document:
         self.path = path
         self.faults: list[str] = []
         self._lines: dict[Place, int] = {(): 1}
+        self._outer: Place = ()
+        self._aliases: Mapping[str | int, str] = {}
         with reading(path):
             self.text = path.read_text("utf-8-sig")
             root = self._compose()
@@ -59,8 +62,15 @@ class Document:
             kept = self.value.get(outer) if isinstance(self.value.get(outer), dict) else {}
             self.value[outer] = kept | {inner: value} if inner else value
 
+    def within(self, *place: str, aliases: Mapping[str | int, str] | None = None) -> "Document":
+        """A part, whose faults go to the whole. `aliases` rename the first key of their places."""
+        part = copy(self)
+        part._outer, part._aliases = (*self._outer, *place), aliases or {}
+        return part
+
     def at(self, *place: str | int) -> str:
         """The file, line and key of a place, as the start of a message."""
+        place = (*self._outer, *(self._aliases.get(key, key) for key in place[:1]), *place[1:])
         known = next(place[:n] for n in range(len(place), -1, -1) if place[:n] in self._lines)
         keys = ".".join(key for key in place if isinstance(key, str))
         return f"{self.path}:{self._lines[known]}" + (f": {keys}" if keys else "")

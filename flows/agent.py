@@ -3,29 +3,36 @@
 import asyncio
 import threading
 import weakref
-from collections.abc import Mapping
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
 from concurrent.futures import Future
-from contextlib import ExitStack
+from contextlib import ExitStack, contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Any, Self
 
 from anyio.from_thread import BlockingPortal, start_blocking_portal
 from langchain_core.runnables import Runnable, RunnableLambda
 
+from burnish.errors import BadInput
 from burnish.flows.export import Export
+from burnish.graphs.programs import script_for
 from burnish.models.calls import CallLog
 from burnish.models.client import Client
-from burnish.models.connect import open_endpoint
+from burnish.models.connect import open_endpoints
 from burnish.models.endpoint import Endpoint
 from burnish.models.requests import body_for, request_for
-from burnish.nodes.program import SingleAgent, answer_in, messages_for, schema_for
+from burnish.nodes.programs.chat_model import Line, line
+from burnish.nodes.programs.conversation import Conversation, Program, chat_for
+from burnish.nodes.programs.prompts import answer_in, one_of, with_demos
 from burnish.tasks.answers import Labels
 from burnish.tasks.candidate import Candidate
+from burnish.tasks.code import Code, load_code
 from burnish.tasks.metrics import BUILT_IN, Label, Metric
 from burnish.tasks.pool import Pool
 from burnish.tasks.rows import Row
 from burnish.tasks.spec import Budget
-from burnish.tasks.task import require
+from burnish.tasks.task import models_of, require
 
 Input = str | Mapping[str, Any]
 """The value of the input's one column, a value for each column, or else the whole message."""
@@ -34,15 +41,19 @@ Input = str | Mapping[str, Any]
 class Champion:
     """Call it with an input to get the answer. It is safe to share between threads."""
 
-    def __init__(self, exported: Export, source: Path) -> None:
+    def __init__(self, exported: Export, source: Path, code: Code | None = None) -> None:
         self.exported, self.version, self._source = exported, exported.version, source
-        self._candidate = Candidate.from_body(exported.candidate)
+        self._candidate, program = Candidate.from_body(exported.candidate), exported.program
         self._pools = {name: Pool(demos) for name, demos in exported.pools.items()}.__getitem__
-        self._refused = set(exported.refused)
+        self._models = models_of(exported.model, program)
+        self._refused = defaultdict[str, set[str]](set, model=set(exported.refused))
         reader = BUILT_IN.get(exported.metric, lambda _: Metric())
         self._metric = Label(Labels(exported.labels)) if exported.labels else reader([])
+        if program and program.is_code and not code:
+            code = load_code(str(program.use), source.parent, self._at("program"))
+        self._code, self._script = code, script_for(program, code, exported.input)
         self._lock, self._stack = threading.Lock(), ExitStack()
-        self._open: tuple[BlockingPortal, Endpoint] | None = None
+        self._open: tuple[BlockingPortal, dict[str, Endpoint]] | None = None
         weakref.finalize(self, self._stack.close)
 
     def __call__(self, given: Input) -> str:
@@ -56,10 +67,27 @@ class Champion:
 
     def request(self, given: Input) -> dict[str, Any]:
         """The body of the chat-completions request for this input. No model is called."""
-        agent, model = self._candidate.agent, self.exported.model
-        turns = messages_for(agent, self._row(given), self._pools)
-        request = request_for(model, turns, agent.decoding, schema_for(agent))
-        return body_for(model, request, self._refused)
+        if self.exported.program or self._candidate.policy:
+            raise BadInput(f"{self._source}: this champion may make several requests for an answer")
+        agent, model, row = self._candidate.agent, self.exported.model, self._row(given)
+        turns = with_demos(chat_for(agent, row.input), agent, row, self._pools)
+        request = request_for(model, turns, agent.decoding, one_of(agent.choices))
+        return body_for(model, request, self._refused["model"])
+
+    @contextmanager
+    def active(self) -> Iterator[None]:
+        """For one answer, your own code's `burnish.chat_model`s are this champion's agents."""
+        if not self._code:
+            raise BadInput(f"{self._source}: `active` is for a task whose program is your own code")
+        portal, endpoints = self._opened()
+        talk = Conversation(self._program(endpoints), self._candidate, Row.of(""))
+        own = Line(talk, self._code, portal.call(asyncio.get_running_loop))
+        token = line.set(own)
+        try:
+            yield
+        finally:
+            line.reset(token)
+            own.hang_up()
 
     def close(self) -> None:
         """Close the connections, or unload the embedded model. A later call opens them again."""
@@ -73,25 +101,37 @@ class Champion:
     def __exit__(self, *_: object) -> None:
         self.close()
 
-    def _row(self, given: Input) -> Row:
-        return Row.of(self.exported.input.render(given))
+    def _at(self, *keys: str) -> str:
+        return f"{self._source}: {'.'.join(keys)}"
 
-    def _submit(self, given: Input) -> Future[str]:
-        row, model, source = self._row(given), self.exported.model, self._source
+    def _row(self, given: Input) -> Row:
+        return self.exported.input.row(given)
+
+    def _opened(self) -> tuple[BlockingPortal, dict[str, Endpoint]]:
         with self._lock:
             if not self._open:
-                require(model, lambda key: f"{source}: model.{key}")
+                for model, key in self._models.values():
+                    require(model, partial(self._at, key))
                 portal = self._stack.enter_context(start_blocking_portal())
-                opening = open_endpoint(model, source.parent, f"{source}: model.local")
-                endpoint = self._stack.enter_context(portal.wrap_async_context_manager(opening))
-                self._open = portal, endpoint
-            portal, endpoint = self._open
-        return portal.start_task_soon(self._answer, endpoint, row)
+                opening = open_endpoints(self._models, self._source.parent, self._at)
+                endpoints = self._stack.enter_context(portal.wrap_async_context_manager(opening))
+                self._open = portal, endpoints
+            return self._open
 
-    async def _answer(self, endpoint: Endpoint, row: Row) -> str:
-        """Each answer has a client of its own, so that an outage does not outlast itself."""
+    def _program(self, endpoints: dict[str, Endpoint]) -> Program:
+        """Each answer has clients of its own, so that an outage does not outlast itself."""
         calls = CallLog(None, Budget())
-        calls.refused["model"] = self._refused
-        client = Client("model", self.exported.model, endpoint, calls)
-        reply = await SingleAgent(client, self._metric, self._pools)(self._candidate, row)
-        return answer_in(reply, self._candidate.agent, self.exported.metric, self._metric)
+        calls.refused = self._refused
+        clients = {
+            role: Client(role, self._models[role][0], endpoint, calls)
+            for role, endpoint in endpoints.items()
+        }
+        return Program(self._script, clients, self._metric, self._pools)
+
+    def _submit(self, given: Input) -> Future[str]:
+        row, (portal, endpoints) = self._row(given), self._opened()
+        return portal.start_task_soon(self._answer, endpoints, row)
+
+    async def _answer(self, endpoints: dict[str, Endpoint], row: Row) -> str:
+        reply = await self._program(endpoints)(self._candidate, row)
+        return answer_in(reply, self._candidate, self.exported.metric, self._metric)

@@ -14,6 +14,7 @@ def estimate(job: Job) -> Estimate:
     return Estimate(
         task=spec.name,
         methods=[method.spec.name for method in job.methods],
+        agents=list(job.seed.agents) if spec.program else [],
         train_rows=len(split.train),
         test_rows=len(split.test),
         gate_rows=len(keys),

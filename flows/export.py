@@ -8,14 +8,14 @@ from pydantic import TypeAdapter, ValidationError, model_validator
 from burnish.documents import Strict, reading
 from burnish.errors import BadInput
 from burnish.flows.champions import champion_at, stored_pools
-from burnish.nodes.program import shown_keys
+from burnish.nodes.programs.prompts import shown_keys
 from burnish.storage.home import Home
 from burnish.storage.query import query
 from burnish.storage.versions import find_version, latest_version
 from burnish.tasks.candidate import SOLO, Candidate, Demo
 from burnish.tasks.metrics import BUILT_IN, Label
 from burnish.tasks.rows import Template
-from burnish.tasks.spec import Model
+from burnish.tasks.spec import Model, Program
 from burnish.tasks.task import Task
 
 
@@ -32,12 +32,17 @@ class Export(Strict):
     labels: list[str]
     candidate: dict[str, Any]
     pools: dict[str, list[Demo]]
+    program: Program | None = None
+    """A team in full, or the name of the user's code."""
 
     @model_validator(mode="after")
     def _whole(self) -> Self:
-        agent = Candidate.from_body(self.candidate).agents.get(SOLO)
-        if not agent or (agent.pool and not self.pools.get(agent.pool)):
-            raise ValueError("the candidate's agent or its pool is missing")
+        agents, program = Candidate.from_body(self.candidate).agents, self.program
+        needed = {SOLO} if not program else set() if program.is_code else {*program.agents}
+        if needed - agents.keys() or any(
+            a.pool and not self.pools.get(a.pool) for a in agents.values()
+        ):
+            raise ValueError("one of the candidate's agents, or its pool, is missing")
         return self
 
 
@@ -50,7 +55,8 @@ def export(home: Home, task: Task, version: int | None = None) -> Export:
         WHERE role = 'model' AND model = ? AND refused_setting IS NOT NULL ORDER BY ALL"""
     run = find_version(home, spec.name, version).get("run_id", "")
     refused = query(home, sql, [spec.model.label], runs=[run])
-    rows = len(shown_keys(champion.agent, pools))
+    rows = len(shown_keys(champion, pools))
+    used = [agent.pool for agent in champion.agents.values()]
     return Export(
         burnish_export=1,
         notice=f"This export holds {rows:,} rows of your data, with answers." if rows else None,
@@ -62,7 +68,8 @@ def export(home: Home, task: Task, version: int | None = None) -> Export:
         metric=spec.metric if spec.metric in BUILT_IN else "custom",
         labels=sorted(task.metric.labels.known) if isinstance(task.metric, Label) else [],
         candidate=champion.body,
-        pools={pool: pools(pool).demos for pool in [champion.agent.pool] if pool},
+        pools={pool: pools(pool).demos for pool in used if pool},
+        program=task.program,
     )
 
 

@@ -14,15 +14,17 @@ from burnish.digest import digest
 from burnish.errors import BadInput
 from burnish.flows.champions import (
     champion_at,
+    fitted,
     require_same_columns,
     stored_candidate,
     stored_pools,
 )
 from burnish.graphs.graph import Graph
 from burnish.graphs.load import load_methods, load_refiner
-from burnish.nodes.gate import calls_per_score, plan_gate, unseen
+from burnish.graphs.team import check_team
+from burnish.nodes.gate import plan_gate, unseen
 from burnish.nodes.memory import Memory
-from burnish.nodes.program import Pools, shown_keys
+from burnish.nodes.programs.prompts import Pools, shown_keys
 from burnish.storage.home import Home, new_run_id
 from burnish.storage.query import Record, query
 from burnish.storage.runs import earlier_runs, training_scores
@@ -61,7 +63,9 @@ class Options:
     candidate: str | None = None
     """The id of one to score in place of the champion."""
     temperatures: list[float] = field(default_factory=list)
-    question: str | None = None
+    entailment: bool = False
+    """Whether to measure what the policy's rewrites lose."""
+    question: str | dict[str, str] | None = None
     """An input to answer, in place of a search."""
     refine: Any = None
     """A graph that goes over each answer, named as a method is."""
@@ -71,12 +75,22 @@ class Options:
 
 
 @dataclass(frozen=True)
+class Survey:
+    """What a few answers have shown of a program."""
+
+    seed: Candidate
+    calls: float
+    """For one answer."""
+
+
+@dataclass(frozen=True)
 class Job:
     home: Home
     run_id: str
     kind: Kind
     task: Task
     options: Options
+    survey: Survey | None = None
 
     @classmethod
     def new(
@@ -94,12 +108,12 @@ class Job:
         if re.search(r"base_url': '[^']*[?]", repr(overrides)):
             raise BadInput("overrides are stored, so a URL with a query belongs in the task file")
         task = load_task(path, overrides)
-        name = task.spec.name
+        name, row = task.spec.name, None if question is None else task.split.template.row(question)
         options = Options(
             overrides,
             latest_version(home, name) if version is None else version,
             *earlier_runs(home, name, task.fingerprint()),
-            question=None if question is None else task.split.template.render(question),
+            question=(row.values or row.input) if row else None,
             **asked,
         )
         kind: Kind = "ask" if options.question else "eval" if options.split else "run"
@@ -110,9 +124,7 @@ class Job:
         options = Options(**run["options"])
         task = load_task(Path(run["task_file"]), options.overrides)
         job = cls(home, run["run_id"], run["kind"], task, options).checked()
-        changed = {
-            part for part, value in job.fingerprint.items() if run["fingerprint"][part] != value
-        }
+        changed = {part for part, _ in job.fingerprint.items() ^ run["fingerprint"].items()}
         # A model that never answered, as when its name was misspelt, has left nothing to mix.
         sql = "SELECT DISTINCT role FROM llm_calls WHERE reply IS NOT NULL"
         answered = {row["role"] for row in query(home, sql, runs=[job.run_id])}
@@ -124,9 +136,12 @@ class Job:
         return job
 
     def checked(self) -> "Job":
+        task, options = self.task, self.options
+        if task.program and task.team_document:
+            check_team(task.team_document, task.program)
         _ = self.graphs, self.champion
         if self.kind != "ask":
-            require_same_columns(self.home, self.task, self.options.version)
+            require_same_columns(self.home, task, options.version, options.candidate)
         if not all(0 <= degree <= 2 for degree in self.temperatures) or len(self.temperatures) == 1:
             raise BadInput("temperatures run from 0 to 2, and one of them must be above 0")
         if not self.rows:
@@ -169,8 +184,20 @@ class Job:
     @cached_property
     def champion(self) -> Candidate:
         if self.options.candidate:
-            return stored_candidate(self.home, self.options.candidate)
-        return champion_at(self.home, self.task, self.options.version)
+            stored = stored_candidate(self.home, self.task, self.options.candidate)
+        else:
+            stored = champion_at(self.home, self.task, self.options.version)
+        return fitted(stored, self.seed, self.task)
+
+    @cached_property
+    def seed(self) -> Candidate:
+        return self.survey.seed if self.survey else self.task.seed_candidate
+
+    @property
+    def calls_per_score(self) -> float:
+        """Before a survey, one for each agent, and one more for code, which may use tools."""
+        guess = len(self.seed.agents) + bool(self.task.code)
+        return (self.survey.calls if self.survey else guess) + (self.task.spec.metric == "judge")
 
     @cached_property
     def pool(self) -> Pool:
@@ -185,11 +212,12 @@ class Job:
         held_out = {row.key for row in self.task.split.test}
         records = training_scores(self.home, self.options.earlier)
         scored = [(Candidate.from_body(record["body"]), record["scores"]) for record in records]
+        scored = [pair for pair in scored if pair[0].agents.keys() == self.champion.agents.keys()]
         return Memory(
             candidates={candidate.id: candidate for candidate, _ in scored},
             scores={candidate.id: scores for candidate, scores in scored},
             withdrawn=rolled_back(self.home, self.task.spec.name),
-            leaks=lambda candidate: bool(held_out & shown_keys(candidate.agent, self.pools)),
+            leaks=lambda candidate: bool(held_out & shown_keys(candidate, self.pools)),
         )
 
     @property
@@ -199,7 +227,7 @@ class Job:
 
     @cached_property
     def _gate(self) -> tuple[list[Row], int]:
-        return plan_gate(self.task, self.budget, self.champion, self.pools)
+        return plan_gate(self.task, self.budget, self.champion, self.pools, self.calls_per_score)
 
     @property
     def gate_calls(self) -> int:
@@ -212,7 +240,7 @@ class Job:
         if self.kind == "run":
             return self._gate[0]
         if self.options.question:
-            return [Row.of(self.options.question)]
+            return [split.template.row(self.options.question)]
         if self.options.split == "test":
             return unseen(split.test, self.champion, self.pools)[: self.options.rows]
         return sorted(split.train + split.test, key=lambda row: row.id)[: self.options.rows]
@@ -220,7 +248,8 @@ class Job:
     @cached_property
     def planned_calls(self) -> int:
         if self.kind != "run":
-            per_row = calls_per_score(self.task) + self.champion.agent.samples - 1
+            votes = sum(agent.samples - 1 for agent in self.champion.agents.values())
+            per_row = round(self.calls_per_score + votes)
             per_row *= max(len(self.temperatures), 1) * (REFINING_CALLS if self.refiner else 1)
             return min(len(self.rows) * per_row, self.budget.calls or 2**63)
         budget, (tokens, dollars) = self.budget, self.per_call

@@ -58,6 +58,8 @@ class EvalResult(Result):
     """Each temperature, with the score at it."""
     variation: float | None = None
     """The mean distance of those scores from the one at temperature 0."""
+    entailment: dict[str, float] | None = None
+    """How often rewritten messages kept their meaning, if that was asked and there were any."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -69,6 +71,8 @@ class AskResult(Result):
 class Estimate:
     task: str
     methods: list[str]
+    agents: list[str]
+    """Those of a team, or that a program makes as it is imported."""
     train_rows: int
     test_rows: int
     gate_rows: int

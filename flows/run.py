@@ -55,9 +55,9 @@ async def _finish(job: Job, journal: Journal, watch: Watch, around: Around) -> N
 
 async def _work(job: Job, journal: Journal, calls: CallLog, watch: Watch, around: Around) -> Result:
     watch(Progress(job.run_id, "starting"))
-    async with connect(job.task, calls) as (model, teacher):
+    async with connect(job.task, calls) as clients:
+        stages = Stages(job, journal, calls, clients)
         calls.ledger.restart_clock(calls.minutes_before)
-        stages = Stages(job, journal, calls, model, teacher)
 
         async def watched(name: str, stage: Callable[[], Awaitable[Outcome]]) -> Outcome:
             ticker = asyncio.create_task(_tick(stages, name, watch))
@@ -66,9 +66,11 @@ async def _work(job: Job, journal: Journal, calls: CallLog, watch: Watch, around
             finally:
                 ticker.cancel()
 
+        if stages.needs_survey:
+            await watched("survey", stages.survey)
         if job.kind != "run":
             return await watched(job.kind, stages.answer)
-        winner = job.champion
+        winner = stages.job.champion
         for index, method in enumerate(job.methods):
             winner = await watched(method.spec.name, partial(stages.search, index, winner))
         return await watched("gate", partial(stages.gate, winner))

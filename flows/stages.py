@@ -1,23 +1,30 @@
 """The stages of a run: each method's search, and then the gate."""
 
+from collections.abc import Mapping
 from dataclasses import asdict, replace
+from functools import cached_property, partial
 from random import Random
 from typing import Any
 
 from burnish.flows.evaluation import ask, evaluate
-from burnish.flows.job import REFINING_CALLS, Job
+from burnish.flows.job import REFINING_CALLS, Job, Survey
 from burnish.flows.promotion import conclude, enter_test, fall, worth_testing
 from burnish.flows.results import AskResult, EvalResult, Result, RunResult
+from burnish.flows.status import revise
+from burnish.flows.survey import survey
 from burnish.graphs.execute import execute
+from burnish.graphs.programs import script_for
 from burnish.graphs.recorder import Recorder
 from burnish.graphs.refiner import Refiner
 from burnish.models.budget import MOST_FOR_GATE
 from burnish.models.calls import CallLog
 from burnish.models.client import Client
+from burnish.models.entailment import Entailment
 from burnish.nodes.context import Context
-from burnish.nodes.gate import calls_per_score, decide
+from burnish.nodes.entailment import entailed
+from burnish.nodes.gate import decide
 from burnish.nodes.judge import Judge
-from burnish.nodes.program import SingleAgent
+from burnish.nodes.programs.conversation import Program
 from burnish.nodes.scoring import Scorer
 from burnish.storage.journal import Journal
 from burnish.storage.runs import shared_scores
@@ -32,37 +39,61 @@ class Stages:
     """A stage that an earlier attempt finished is read back, and not run again."""
 
     def __init__(
-        self, job: Job, journal: Journal, calls: CallLog, model: Client, teacher: Client
+        self, job: Job, journal: Journal, calls: CallLog, clients: Mapping[str, Client]
     ) -> None:
         task, spec = job.task, job.task.spec
-        self.job, self.journal, self.calls = job, journal, calls
+        self.job, self.journal, self.calls, self.clients = job, journal, calls, clients
         self.recorder = Recorder(journal, calls, task, job.pool)
-        judge = Judge(teacher, spec.prompt, spec.rubric)
+        self.judge = Judge(clients["teacher"], spec.prompt, spec.rubric)
+        mark, self.nli = self.judge.mark if spec.metric == "judge" else task.metric.mark, None
+        if spec.metric == "nli" or job.options.entailment:
+            self.nli = Entailment(spec.nli.model, task.folder, task.document.at("nli", "model"))
+            mark = partial(entailed, self.nli, spec.nli.threshold) if spec.metric == "nli" else mark
+        script = script_for(task.program, task.code, task.split.template)
+        self.program = Program(script, clients, task.metric, job.pools)
         self.scorer = Scorer(
-            program=SingleAgent(model, task.metric, job.pools),
-            mark=judge.mark if spec.metric == "judge" else task.metric.mark,
-            record=self.recorder.evaluation,
-            at_once=2 * spec.model.concurrency,
+            self.program, mark, self.recorder.evaluation, 2 * spec.model.concurrency
         )
+
+    @cached_property
+    def context(self) -> Context:
+        job, task, spec, ledger = self.job, self.job.task, self.job.task.spec, self.calls.ledger
         searching = max(job.planned_calls - job.gate_calls, job.planned_calls * (1 - MOST_FOR_GATE))
-        self.context = Context(
+        return Context(
             spec=spec,
             rows=task.split.train,
             pool=job.pool,
             metric=task.metric,
-            seed=task.seed_candidate,
+            seed=job.seed,
             reply_limit=task.reply_limit,
-            model=model,
-            teacher=teacher,
+            model=self.clients["model"],
+            teacher=self.clients["teacher"],
+            program=self.program,
             scorer=self.scorer,
-            judge=judge,
-            answers=int(searching / max(len(job.methods), 1) / calls_per_score(task)),
-            answers_left=lambda: calls.ledger.calls_left() / calls_per_score(task),
+            judge=self.judge,
+            answers=int(searching / max(len(job.methods), 1) / job.calls_per_score),
+            answers_left=lambda: ledger.calls_left() / job.calls_per_score,
             memory=job.memory,
             salt=f"{spec.seed}+{job.options.night}" if job.options.night else str(spec.seed),
             random=Random(spec.seed),
             report=self.recorder.report,
         )
+
+    @property
+    def needs_survey(self) -> bool:
+        job = self.job
+        if job.kind == "run":
+            return bool(job.task.program or job.champion.policy)
+        return bool((job.refiner or job.temperatures) and not job.champion.agents)
+
+    async def survey(self) -> None:
+        """The job is planned again with what it finds."""
+        recorder = self.recorder
+        if not (outputs := recorder.finished("survey")):
+            with recorder.node_run("survey", "survey", graph="run") as outputs:
+                outputs |= recorder.freeze(await survey(self.job, self.scorer))
+        self.job = replace(self.job, survey=Survey(**recorder.thaw(outputs)))
+        revise(self.journal, champion_id=recorder.candidate(self.job.champion))
 
     async def search(self, index: int, candidate: Candidate) -> Candidate:
         job, recorder, graph = self.job, self.recorder, self.job.methods[index]
@@ -73,8 +104,8 @@ class Stages:
             with recorder.node_run(path, graph.spec.name, graph="run", inputs=inputs) as outputs:
                 checkpoint = job.home.checkpoint(job.run_id)
                 winner = await execute(graph, candidate, self.context, recorder, checkpoint, path)
-                await self.context.model.drain()
-                await self.context.teacher.drain()
+                for client in self.clients.values():
+                    await client.drain()
                 outputs["candidate"] = recorder.freeze(winner)
         found: Candidate = recorder.thaw(outputs["candidate"])
         return found
@@ -104,8 +135,8 @@ class Stages:
         result = RunResult(
             **outputs["verdict"] | self._common(winner),
             **{f"search_{name}": search[name] for name in ("baseline", "score", "rows")},
-            winner=winner.agent.describe(),
-            instruction=winner.agent.instruction,
+            winner=winner.describe(),
+            instruction="\n".join(winner.per_agent(lambda agent: agent.instruction)),
         )
         result.notes.extend(outputs["notes"])
         return conclude(job, self.journal, result)
@@ -119,12 +150,15 @@ class Stages:
             refiner = Refiner(job.refiner, self.context, self.recorder)
             scorer = replace(scorer, program=refiner, at_once=at_once)
         with self.recorder.node_run(job.kind, job.kind, graph="run") as outputs:
-            outputs |= await (ask if job.kind == "ask" else evaluate)(job, scorer)
+            work = ask(job, scorer) if job.kind == "ask" else evaluate(job, scorer, self.nli)
+            outputs |= await work
         values = outputs | self._common(job.champion)
         if job.kind == "ask":
             return AskResult(**values)
         values["notes"] += _shortfall(outputs["rows"], len(job.rows))
-        if "temperature" in self.context.model.refused:  # The replies never felt it.
+        if job.options.entailment and not values.get("entailment"):
+            values["notes"].append("No message was rewritten, so none lost anything.")
+        if "temperature" in self.clients["model"].refused:  # The replies never felt it.
             values |= {"by_temperature": [], "variation": None}
         return EvalResult(
             **values, split=str(job.options.split), is_version=not job.options.candidate
@@ -132,9 +166,12 @@ class Stages:
 
     def _accepted(self, candidate: Candidate) -> Candidate:
         """Without the settings that the endpoint refused, which were never in effect."""
-        decoding, refused = candidate.agent.decoding, self.context.model.refused - {"max_tokens"}
-        unset: dict[str, Any] = dict.fromkeys(refused & vars(Decoding()).keys())
-        return candidate.derive("refused settings removed", decoding=replace(decoding, **unset))
+        changes = {}
+        for name, agent in candidate.agents.items():
+            refused = self.program.client_of(name).refused - {"max_tokens"}
+            unset: dict[str, Any] = dict.fromkeys(refused & vars(Decoding()).keys())
+            changes[name] = {"decoding": replace(agent.decoding, **unset)}
+        return candidate.derive_each("refused settings removed", changes)
 
     def _common(self, candidate: Candidate) -> dict[str, Any]:
         notes = self.job.notes + [

@@ -4,9 +4,10 @@ from collections import defaultdict
 from typing import Any, Literal, get_args, get_origin
 
 from burnish.documents import Document
+from burnish.edges import END, START, Edge
 from burnish.errors import suggest
 from burnish.graphs.graph import Step
-from burnish.graphs.schema import END, START, Edge, GraphSpec
+from burnish.graphs.schema import GraphSpec
 from burnish.graphs.signature import bare, fits, type_name
 from burnish.tasks.candidate import Candidate
 

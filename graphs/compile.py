@@ -12,11 +12,12 @@ from langgraph import graph as langgraph
 from langgraph.types import Send
 from pydantic import TypeAdapter
 
+from burnish.edges import END, START, Edge
 from burnish.errors import BurnishError, Stopped, suggest
 from burnish.graphs.check import case_of
 from burnish.graphs.graph import Graph, Step
 from burnish.graphs.recorder import Recorder
-from burnish.graphs.schema import END, START, Edge, GraphSpec
+from burnish.graphs.schema import GraphSpec
 from burnish.nodes.context import Context
 
 Values = dict[str, Any]
@@ -43,7 +44,7 @@ def start(path: str, values: Values) -> State:
 
 def build(graph: Graph, context: Context, recorder: Recorder) -> Any:
     builder: Any = langgraph.StateGraph(State)
-    exits = {START: langgraph.START}
+    exits = {}
     for name, step in graph.steps.items():
         node = _Node(graph.spec.name, name, step, context, recorder)
         if step.spec.for_each:
@@ -56,29 +57,33 @@ def build(graph: Graph, context: Context, recorder: Recorder) -> Any:
         else:
             exits[name] = name
             builder.add_node(name, node.run)
-    for n, edge in enumerate(graph.spec.edges):
+    wire(builder, graph.spec, {name: name for name in graph.steps}, exits)
+    return builder
+
+
+def wire(builder: Any, spec: GraphSpec, entries: dict[str, str], exits: dict[str, str]) -> None:
+    """Draw the edges, given the LangGraph node at which each of ours starts, and ends."""
+    entries, exits = entries | {END: langgraph.END}, exits | {START: langgraph.START}
+    for n, edge in enumerate(spec.edges):
         source = exits[edge.sources[0]]
         if len(edge.sources) > 1:
             source = f"join.{n}"
             builder.add_node(source, _nothing)
             builder.add_edge([exits[name] for name in edge.sources], source)
         if edge.switch or edge.limit:
-            builder.add_conditional_edges(source, _router(graph.spec, edge, f"edge_{n}"))
+            builder.add_conditional_edges(source, _router(spec, edge, f"edge_{n}", entries))
         else:
-            for target in _targets(edge.to):
-                builder.add_edge(source, target)
-    return builder
+            for target in edge.to:
+                builder.add_edge(source, entries[target])
 
 
 async def _nothing(state: State) -> State:
     return {}
 
 
-def _targets(names: list[str]) -> list[str]:
-    return [langgraph.END if name == END else name for name in names]
-
-
-def _router(spec: GraphSpec, edge: Edge, name: str) -> Callable[[State], Awaitable[list[str]]]:
+def _router(
+    spec: GraphSpec, edge: Edge, name: str, entries: dict[str, str]
+) -> Callable[[State], Awaitable[list[str]]]:
     looping = [route for route in edge.routes if spec.reach(route) & set(edge.sources)]
 
     async def route(state: State) -> list[str]:
@@ -95,7 +100,7 @@ def _router(spec: GraphSpec, edge: Edge, name: str) -> Callable[[State], Awaitab
             and state["visits"][edge.sources[0]] >= edge.limit.visits
         ):
             chosen = edge.limit.then
-        return _targets(chosen)
+        return [entries[target] for target in chosen]
 
     route.__name__ = name  # LangGraph tells a node's branches apart by name.
     return route

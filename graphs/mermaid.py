@@ -2,9 +2,9 @@
 
 import re
 
+from burnish.edges import END, START
 from burnish.graphs.graph import Graph
 from burnish.graphs.outline import outline
-from burnish.graphs.schema import END, START
 
 
 def mermaid(graph: Graph) -> str:

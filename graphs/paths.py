@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from itertools import product
 
 from burnish.documents import Document
-from burnish.graphs.schema import END, START, GraphSpec
+from burnish.edges import END, START
+from burnish.graphs.schema import GraphSpec
 
 MOST_STATES = 50_000
 

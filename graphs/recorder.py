@@ -15,6 +15,7 @@ from burnish.nodes.scoring import Score
 from burnish.storage.journal import Journal, now
 from burnish.storage.pools import save_pool
 from burnish.tasks.candidate import Candidate
+from burnish.tasks.policy import Policy
 from burnish.tasks.pool import Pool
 from burnish.tasks.rows import Row
 from burnish.tasks.task import Task
@@ -67,9 +68,12 @@ class Recorder:
 
     def candidate(self, candidate: Candidate) -> str:
         if candidate.id not in self._candidates:
-            if self._unsaved and candidate.agent.pool and candidate.agent.pool == self._unsaved.id:
+            pools = {agent.pool for agent in candidate.agents.values() if agent.pool}
+            if self._unsaved and pools and self._unsaved.id in pools:
                 save_pool(self._journal, self._unsaved.id, self._unsaved.records)
                 self._unsaved = None
+            if candidate.policy:
+                self._policy(candidate.id, candidate.policy)
             self._add(
                 "candidates",
                 candidate.id,
@@ -78,8 +82,12 @@ class Recorder:
                 parents=[parent for parent in candidate.parents if parent != candidate.id],
                 body=candidate.body,
             )
-            self._candidates[candidate.id] = candidate
+            self._candidates[candidate.id] = candidate.at("")
         return candidate.id
+
+    def _policy(self, candidate_id: str, policy: Policy) -> None:
+        for row in policy.table():
+            self._add("policies", (candidate_id, row), candidate_id=candidate_id, **row)
 
     def evaluation(self, score: Score) -> None:
         answer, row = score.answer, score.answer.row
@@ -99,6 +107,22 @@ class Recorder:
             feedback=score.mark.feedback or None,
             tokens=answer.reply.tokens,
         )
+        for n, turn in enumerate(answer.reply.turns, 1):
+            mail = turn.message
+            self._add(
+                "messages",
+                (answer.candidate.id, row.id, n),
+                candidate_id=answer.candidate.id,
+                row_id=row.id,
+                turn=n,
+                sender=mail and mail.sender,
+                receiver=turn.agent,
+                task_type=mail and mail.type,
+                format=mail and mail.format,
+                message=mail and mail.text,
+                sent=mail and (mail.sent or mail.text),
+                reply=turn.output,
+            )
 
     def report(self, graph: str, **values: float) -> None:
         self.latest |= values

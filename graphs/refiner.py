@@ -19,7 +19,7 @@ from burnish.tasks.pool import Pool
 from burnish.tasks.rows import Row
 
 _REPLY = TypeAdapter[Reply | str](Reply | str)
-_key: ContextVar[str] = ContextVar("key")
+_row: ContextVar[Row] = ContextVar("row")
 
 
 class Refiner:
@@ -30,7 +30,9 @@ class Refiner:
 
         def answer(candidate: Candidate, row: Row) -> Awaitable[Reply]:
             """However the graph words the question, its own row is no demonstration for it."""
-            return context.scorer.program(candidate, replace(row, key=_key.get()))
+            own = _row.get()
+            values = own.values if row.input == own.input else {}
+            return context.scorer.program(candidate, replace(row, key=own.key, values=values))
 
         scorer = replace(context.scorer, program=answer)
         blind = replace(context, rows=[], pool=Pool([]), scorer=scorer)
@@ -39,7 +41,7 @@ class Refiner:
     async def __call__(self, candidate: Candidate, row: Row) -> Reply:
         inputs = self._recorder.freeze({"candidate": candidate, "question": row.input})
         first = start(f"refine.{digest(inputs)}", inputs)
-        _key.set(row.key)
+        _row.set(row)
         with metered() as replies, tracing_context(enabled=False):
             state = await self._program.ainvoke(first, {"recursion_limit": 2**31})
         try:

@@ -6,6 +6,7 @@ from typing import Any
 from burnish.nodes import race, recipes, second_thoughts
 from burnish.nodes.context import Context
 from burnish.nodes.gwo import default, paper
+from burnish.nodes.optimacs import baselines, episodes, selection, study
 from burnish.nodes.quasi_gan import descent, players, refining, training
 from burnish.tasks.candidate import Candidate
 
@@ -44,6 +45,17 @@ _FUNCTIONS: list[Callable[..., Any]] = [
     refining.pose,
     refining.accept_or_revise,
     refining.try_again,
+    study.draft_policy,
+    study.learn_values,
+    study.keep_if_better,
+    study.keep_unchecked,
+    episodes.deal_rows,
+    episodes.classify_messages,
+    selection.select_formats,
+    episodes.format_messages,
+    episodes.send_messages,
+    baselines.best_fixed_format,
+    baselines.let_the_model_choose,
     second_thoughts.first_answer,
     second_thoughts.find_fault,
     second_thoughts.revise,

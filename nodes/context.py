@@ -7,6 +7,7 @@ from random import Random
 from burnish.models.client import Client
 from burnish.nodes.judge import Judge
 from burnish.nodes.memory import Memory
+from burnish.nodes.programs.conversation import Program
 from burnish.nodes.scoring import Scorer
 from burnish.tasks.candidate import Candidate
 from burnish.tasks.metrics import Metric
@@ -24,10 +25,11 @@ class Context:
     """The training rows as demonstrations. Empty for unlabelled data."""
     metric: Metric
     seed: Candidate
-    """The task's own prompt."""
+    """The task's own prompt, or its program's agents as written."""
     reply_limit: int
     model: Client
     teacher: Client
+    program: Program
     scorer: Scorer
     judge: Judge
     answers: int
@@ -42,3 +44,13 @@ class Context:
     """Seeded by the salt and this node run, so that a resumed node draws the same."""
     report: Callable[..., None]
     """Adds points to the `metrics` view: `report(round=2, best=0.8)`."""
+
+    def agents(self, candidate: Candidate) -> list[str]:
+        """The names to tune, from the one that answers back to the first."""
+        return list(reversed(self.seed.agents or candidate.agents))
+
+    def job(self, agent: str) -> str:
+        """An agent's first prompt, which keeps its successors to their purpose."""
+        return (
+            self.seed.agents[agent].instruction if agent in self.seed.agents else self.spec.prompt
+        )

@@ -7,7 +7,7 @@ from statistics import fmean
 from typing import Literal
 
 from burnish.models.budget import MOST_FOR_GATE
-from burnish.nodes.program import Pools, shown_keys
+from burnish.nodes.programs.prompts import Pools, shown_keys
 from burnish.nodes.scoring import Score
 from burnish.nodes.statistics import chance_of_keeping_up, gain_interval, p_value
 from burnish.tasks.candidate import Candidate
@@ -37,15 +37,12 @@ class Verdict:
     answer_tokens: float | None = None
 
 
-def calls_per_score(task: Task) -> int:
-    return 2 if task.spec.metric == "judge" else 1
-
-
 def plan_gate(
-    task: Task, budget: Budget, champion: Candidate, pools: Pools
+    task: Task, budget: Budget, champion: Candidate, pools: Pools, calls_per_score: float
 ) -> tuple[list[Row], int]:
     """A stable sample of the held-out rows that fits the budget, and the calls to keep for it."""
-    per_row = (2 * calls_per_score(task) + champion.agent.samples - 1) * FOR_RETRIES
+    votes = sum(agent.samples - 1 for agent in champion.agents.values())
+    per_row = (2 * calls_per_score + votes) * FOR_RETRIES
     count = task.spec.gate.rows
     if calls := budget.calls:
         count = min(count, max(1, int(MOST_FOR_GATE * calls / per_row)))
@@ -55,7 +52,7 @@ def plan_gate(
 
 def unseen(rows: Sequence[Row], champion: Candidate, pools: Pools) -> list[Row]:
     """Leave out rows that the champion learnt from before the user moved them to the test side."""
-    shown = shown_keys(champion.agent, pools)
+    shown = shown_keys(champion, pools)
     return [row for row in rows if row.key not in shown]
 
 

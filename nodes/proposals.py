@@ -9,7 +9,7 @@ from burnish.models.client import message
 from burnish.nodes.context import Context
 from burnish.nodes.scoring import Score
 from burnish.tasks.answers import visible
-from burnish.tasks.candidate import Decoding
+from burnish.tasks.candidate import SOLO, Decoding
 from burnish.tasks.rows import Row
 
 MOST_CHARACTERS = 2000
@@ -60,14 +60,18 @@ def brief(ctx: Context, temperature: float, paragraphs: int = 1) -> Decoding:
 
 
 async def rewrite(
-    ctx: Context, instruction: str, leaders: Sequence[str] = (), failures: Sequence[Score] = ()
+    ctx: Context,
+    instruction: str,
+    leaders: Sequence[str] = (),
+    failures: Sequence[Score] = (),
+    agent: str = SOLO,
 ) -> Proposal:
     better = [leader for leader in dict.fromkeys(leaders) if leader != instruction]
     evidence = [f"A system prompt that has done well:\n{leader}" for leader in better]
     aim = "that avoids mistakes of these kinds" if failures else "with a clear way of working"
-    evidence += map(_describe, failures)
+    evidence += (_describe(failure, agent) for failure in failures)
     draw = ctx.random.getrandbits(31)
-    return await propose(ctx, ctx.spec.prompt, instruction, evidence, aim, draw)
+    return await propose(ctx, ctx.job(agent), instruction, evidence, aim, draw)
 
 
 async def propose(
@@ -83,11 +87,14 @@ async def propose(
     return read_proposal(reply, job, [row.input for row in ctx.rows])
 
 
-def _describe(failure: Score) -> str:
+def _describe(failure: Score, agent: str) -> str:
     row, reply = failure.answer.row, visible(failure.answer.reply.text)
+    turn = failure.answer.reply.last_turn(agent) if agent != SOLO else None
+    own = turn.output if turn else reply
     lines = {
-        "A mistake. Input": row.input[:800],
-        "The assistant's reply": reply[-400:],
+        "A mistake. Input": (turn.input if turn else row.input)[:800],
+        "The assistant's reply": own[-400:],
+        "The answer that its team then gave": reply[-400:] if own != reply else "",
         "The right answer": "".join(row.answers[:1])[-400:],
         "Note": failure.mark.feedback[:400],
     }

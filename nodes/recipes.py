@@ -11,7 +11,7 @@ from pydantic import NonNegativeInt, PositiveInt
 from burnish.nodes.context import Context
 from burnish.nodes.scoring import Score
 from burnish.tasks.answers import stated, visible
-from burnish.tasks.candidate import Candidate, Demo
+from burnish.tasks.candidate import SOLO, Candidate, Demo
 from burnish.tasks.rows import Row
 
 DEMO_CHARACTERS = 12_000
@@ -40,7 +40,8 @@ def room_for(ctx: Context, wanted: int) -> int:
 def step_by_step(ctx: Context, candidate: Candidate) -> Candidate:
     ending = f"End with a line that reads `Answer:` and then {ctx.metric.answer_form}."
     cue = "Work through it step by step." + (f" {ending}" if ctx.pool.demos else "")
-    decoding = replace(candidate.agent.decoding, max_tokens=ctx.reply_limit)
+    limit = ctx.program.client_of(candidate.name).model.reply_limit
+    decoding = replace(candidate.agent.decoding, max_tokens=limit)
     return candidate.derive("step by step", cue=cue, choices=(), decoding=decoding)
 
 
@@ -68,13 +69,18 @@ def random_demos(ctx: Context, candidate: Candidate, count: NonNegativeInt = 16)
 
 
 def may_reason(ctx: Context) -> bool:
-    """Whether a reply can be longer than its answer, and still be wholly right."""
-    return bool(ctx.pool.demos) and ctx.spec.metric in ("number", "math", "choice", "exact")
+    """Whether there can be more to a right reply than its answer, as there is in a program."""
+    roomy = ctx.spec.metric in ("number", "math", "choice", "exact") or ctx.spec.program
+    return bool(ctx.pool.demos and roomy)
 
 
-def worked(scores: Iterable[Score]) -> list[Demo]:
-    """The right replies that show their reasoning, the shortest first."""
-    right = (score.answer for score in scores if score.value == 1)
+def worked(scores: Iterable[Score], agent: str = SOLO) -> list[Demo]:
+    """The right replies that show their reasoning, or an agent's part in them; shortest first."""
+    right = [score.answer for score in scores if score.value == 1]
+    if agent != SOLO:
+        turns = [(turn, a.row.key) for a in right if (turn := a.reply.last_turn(agent))]
+        parts = [Demo(turn.input, turn.output, key, turn.exchange) for turn, key in turns]
+        return sorted(parts, key=lambda demo: len(demo.input) + len(demo.output))
     demos = [
         Demo.of(answer.row, text)
         for answer in right
@@ -89,8 +95,10 @@ async def worked_demos(
 ) -> Candidate:
     """Demonstrate with reasoning that the model itself got right; by default, on 20 rows."""
     rows = rows or ctx.random.sample(ctx.rows, min(20, len(ctx.rows)))
-    demos = worked(await ctx.scorer.score(candidate, rows))[: room_for(ctx, count)]
-    return candidate.derive("worked demonstrations", demos=tuple(demos)) if demos else candidate
+    scores, room = await ctx.scorer.score(candidate, rows), room_for(ctx, count)
+    found = {name: tuple(worked(scores, name)[:room]) for name in ctx.agents(candidate)}
+    changes = {name: {"demos": demos} for name, demos in found.items() if demos}
+    return candidate.derive_each("worked demonstrations", changes) if changes else candidate
 
 
 def name_labels(ctx: Context, candidate: Candidate) -> Candidate:
@@ -102,5 +110,7 @@ def name_labels(ctx: Context, candidate: Candidate) -> Candidate:
 
 
 def constrain(ctx: Context, candidate: Candidate) -> Candidate:
-    choices = () if "response_format" in ctx.model.refused else labels(ctx)
+    choices = (
+        () if "response_format" in ctx.program.client_of(candidate.name).refused else labels(ctx)
+    )
     return candidate.derive("constrained reply", choices=choices)

@@ -49,7 +49,7 @@ class Scorer:
         return await each(lambda row: self._answer(candidate, row), rows, self.at_once)
 
     async def grade(self, answers: Sequence[Answer]) -> list[Score]:
-        scores = await each(self._grade, answers, self.at_once)
+        scores = await each(self.assess, answers, self.at_once)
         for score in scores:
             self.record(score)
         return scores
@@ -66,7 +66,7 @@ class Scorer:
 
         async def one(pair: tuple[Candidate, Row]) -> Score | None:
             try:
-                return None if spent else await self._grade(await self._answer(*pair))
+                return None if spent else await self.assess(await self._answer(*pair))
             except BudgetSpent as error:
                 spent.append(error)
                 return None
@@ -86,7 +86,8 @@ class Scorer:
     async def _answer(self, candidate: Candidate, row: Row) -> Answer:
         return Answer(candidate, row, await self.program(candidate, row))
 
-    async def _grade(self, answer: Answer) -> Score:
+    async def assess(self, answer: Answer) -> Score:
+        """Unrecorded, for an answer that is not the candidate's own, as while exploring."""
         reply = answer.reply
         if reply.error:
             return Score(answer, Mark(None, None, reply.error))

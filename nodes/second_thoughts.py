@@ -1,6 +1,5 @@
 """Baselines that go over one question again at answer time: Self-Refine, and debate."""
 
-from dataclasses import replace
 from typing import Annotated, Literal
 
 from pydantic import BaseModel, Field, PositiveInt
@@ -8,7 +7,7 @@ from pydantic import BaseModel, Field, PositiveInt
 from burnish.models.calls import Reply
 from burnish.models.client import message
 from burnish.nodes.context import Context
-from burnish.nodes.program import majority
+from burnish.nodes.programs.prompts import majority
 from burnish.parallel import each
 from burnish.tasks.answers import visible
 from burnish.tasks.candidate import Candidate, Decoding
@@ -55,8 +54,8 @@ async def open_debate(
     """Each has its own temperature, from 0 to 1, so that they can disagree."""
 
     async def opening(seat: int) -> Reply:
-        decoding = replace(candidate.agent.decoding, temperature=round(seat / (debaters - 1), 2))
-        return await ctx.scorer.program(candidate.derive("", decoding=decoding), Row.of(question))
+        debater = candidate.at_temperature(round(seat / (debaters - 1), 2))
+        return await ctx.scorer.program(debater, Row.of(question))
 
     return await each(opening, range(debaters), debaters), 0
 

@@ -9,10 +9,10 @@ from burnish.storage.query import query
 COLUMNS = ("input", "output", "key")
 
 
-def read_pool(home: Home, pool_id: str) -> list[tuple[str, ...]]:
+def read_pool(home: Home, pool_id: str) -> list[tuple[str, str, str]]:
     """An attempt that was killed leaves part of a pool, which a later one fills in."""
     sql = "SELECT DISTINCT position, input, output, key FROM pools WHERE pool_id = ? ORDER BY ALL"
-    return [tuple(record[name] for name in COLUMNS) for record in query(home, sql, [pool_id])]
+    return [(row["input"], row["output"], row["key"]) for row in query(home, sql, [pool_id])]
 
 
 def save_pool(journal: Journal, pool_id: str, records: Sequence[tuple[str, ...]]) -> None:

@@ -1,7 +1,5 @@
 """Look up runs, and what they scored."""
 
-from operator import itemgetter
-
 from burnish.errors import BadInput
 from burnish.storage.home import Home
 from burnish.storage.journal import Journal
@@ -69,8 +67,9 @@ def earlier_runs(home: Home, task: str, fingerprint: dict[str, str]) -> tuple[in
         SELECT run_id, result->>'fall' IS NOT NULL AS fell, fingerprint
         FROM runs WHERE task = ? AND kind = 'run' AND status = 'finished'
         ORDER BY started_at DESC"""
-    runs, ours = query(home, sql, [task]), itemgetter("model", "metric", "columns")
-    alike = [run for run in runs if ours(run["fingerprint"]) == ours(fingerprint)][:REMEMBERED_RUNS]
+    runs, parts = query(home, sql, [task]), ("model", "metric", "columns", "program")
+    alike = [r for r in runs if all(r["fingerprint"].get(p) == fingerprint.get(p) for p in parts)]
+    del alike[REMEMBERED_RUNS:]
     last = next((n for n, run in enumerate(alike) if run["fell"]), len(alike))
     return len(runs), [run["run_id"] for run in alike[: last + 1]]
 
@@ -95,6 +94,8 @@ def then_and_now(journal: Journal, candidate: str) -> list[tuple[float, float]]:
             WHERE own.run_id = $2 AND other.task = own.task
               AND (other.fingerprint->>'metric') = (own.fingerprint->>'metric')
               AND (other.fingerprint->>'model') = (own.fingerprint->>'model')
+              AND (other.fingerprint->>'program')
+                  IS NOT DISTINCT FROM (own.fingerprint->>'program')
               AND (other.options->>'refine') IS NULL)
         SELECT arg_min(score, recorded_at) FILTER (run_id != $2) AS first,
                any_value(score) FILTER (run_id = $2) AS now

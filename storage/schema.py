@@ -1,4 +1,4 @@
-"""The tables of history. A change here needs a new FORMAT and a migration."""
+"""The tables of history. A change to one needs a new FORMAT and a migration; a new one does not."""
 
 FORMAT = 1
 
@@ -25,6 +25,12 @@ _COLUMNS = {
         candidate_id VARCHAR, row_id VARCHAR, split VARCHAR, metric VARCHAR, input VARCHAR,
         gold VARCHAR[], reply VARCHAR, extracted VARCHAR, score DOUBLE, status VARCHAR,
         feedback VARCHAR, tokens BIGINT""",
+    "messages": """
+        candidate_id VARCHAR, row_id VARCHAR, turn INTEGER, sender VARCHAR, receiver VARCHAR,
+        task_type VARCHAR, format VARCHAR, message VARCHAR, sent VARCHAR, reply VARCHAR""",
+    "policies": """
+        candidate_id VARCHAR, receiver VARCHAR, task_type VARCHAR, format VARCHAR, value DOUBLE,
+        visits INTEGER, wins DOUBLE, chosen BOOLEAN""",
     "metrics": "graph VARCHAR, name VARCHAR, value DOUBLE, calls BIGINT, tokens BIGINT",
     "versions": """
         task VARCHAR, version INTEGER, reason VARCHAR, restores INTEGER, model VARCHAR,

@@ -8,6 +8,7 @@ from burnish.errors import BadInput
 
 if TYPE_CHECKING:
     from burnish.flows.agent import Champion
+    from burnish.nodes.programs.chat_model import ChatModel
 
 
 def versions(task: Location, *, home: Location | None = None) -> list[dict[str, Any]]:
@@ -36,7 +37,7 @@ def export(
     from burnish.storage.home import Home
     from burnish.tasks.task import load_task
 
-    return export(Home(home), load_task(Path(task)), version).model_dump(mode="json")
+    return export(Home(home), load_task(Path(task)), version).model_dump(mode="json", by_alias=True)
 
 
 def load(
@@ -55,11 +56,29 @@ def load(
     path, overrides = Path(source), {"model": model} if model else {}
     if path.suffix.lower() != ".json":
         task = load_task(path, overrides)
-        return Champion(export(Home(home), task, version), task.document.path)
+        return Champion(export(Home(home), task, version), task.document.path, task.code)
     exported = read_export(path, overrides)
     if version not in (None, exported.version):
         raise BadInput(f"{path}: holds version {exported.version}, and no other")
     return Champion(exported, path)
+
+
+def chat_model(
+    name: str, prompt: str, *, temperature: float = 0.0, max_tokens: int | None = None
+) -> "ChatModel":
+    """A LangChain chat model for one agent of your own program.
+
+    Wherever your messages hold `prompt`, the tuned one is sent in its place.
+    """
+    from burnish.nodes.programs.chat_model import ChatModel, line
+    from burnish.tasks.code import Declared, loading
+
+    if not isinstance(prompt, str) or not prompt.strip():
+        raise BadInput(f"the agent '{name}' needs its prompt, as text")
+    written, answering = Declared(prompt.strip(), float(temperature), max_tokens), line.get()
+    if code := loading.get() or (answering and answering.code):
+        code.declare(name, written)
+    return ChatModel(agent=name, written=written, cache=False)
 
 
 def _name(task: Location) -> str:

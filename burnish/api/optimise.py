@@ -34,6 +34,7 @@ def evaluate(
     version: int | None = None,
     candidate: str | None = None,
     temperatures: Sequence[float] = (),
+    entailment: bool = False,
     refine: Any = None,
     home: Location | None = None,
     watch: Watch | None = None,
@@ -44,8 +45,13 @@ def evaluate(
         raise BadInput(f"split is 'test' or 'all', not {split!r}")
     if rows is not None and rows < 1:
         raise BadInput(f"rows must be 1 or more, not {rows}")
-    asked = {"version": version, "candidate": candidate, "temperatures": list(temperatures)}
-    result = _start(task, home, watch, overrides, split=split, rows=rows, refine=refine, **asked)
+    asked: dict[str, Any] = {
+        "version": version,
+        "candidate": candidate,
+        "temperatures": list(temperatures),
+    }
+    asked |= {"split": split, "rows": rows, "refine": refine, "entailment": entailment}
+    result = _start(task, home, watch, overrides, **asked)
     return cast("EvalResult", result)
 
 

@@ -67,6 +67,7 @@ def estimate(plan: Estimate) -> None:
     dollars = "set model.price for dollars" if plan.dollars is None else f"${plan.dollars:.2f}"
     lines = {
         "Method": ", then ".join(plan.methods),
+        **({"Agents": ", ".join(plan.agents)} if plan.agents else {}),
         "Rows": f"{plan.train_rows:,} to train on, {plan.test_rows:,} held out, "
         f"of which the gate uses {plan.gate_rows:,}",
         "Gate": _reach(plan),

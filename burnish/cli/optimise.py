@@ -100,6 +100,9 @@ def evaluate(
     refine: Refine = None,
     stability: Annotated[bool, Option("--stability", help="At 0, 0.1 and so on to 1.")] = False,
     temperatures: Annotated[str, Option(help="At these, such as 0.5,1.")] = "",
+    entailment: Annotated[
+        bool, Option("--entailment", help="What rewritten messages lose.")
+    ] = False,
     as_json: Json = False,
 ) -> None:
     """Score the champion, or the task's own prompt before there is one."""
@@ -113,6 +116,7 @@ def evaluate(
             version=version,
             candidate=candidate,
             temperatures=numbers("--temperatures", temperatures, float) or tenths,
+            entailment=entailment,
             refine=refine and method_named(refine),
             watch=watch,
         )

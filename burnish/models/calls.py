@@ -1,15 +1,17 @@
 """The run's record of model calls: what was paid for, and what can be replayed."""
 
+import json
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from burnish.models.budget import Cost, Ledger
 from burnish.storage.journal import Journal
 from burnish.tasks.spec import Budget
+from burnish.tasks.transcript import Turn
 
 caller: ContextVar[tuple[str | None, str | None]] = ContextVar("caller", default=(None, None))
 """The id and the node's name of the node run that is making calls."""
@@ -22,6 +24,12 @@ class Reply:
     tokens: int = 0
     error: str | None = None
     """Why the endpoint will not answer this one request, such as its length."""
+    tool_calls: tuple[dict[str, Any], ...] = ()
+    turns: tuple[Turn, ...] = ()
+    """How a program of several agents, or one with a policy, came to this answer."""
+
+    def last_turn(self, agent: str) -> Turn | None:
+        return next((turn for turn in reversed(self.turns) if turn.agent == agent), None)
 
 
 meter: ContextVar[dict[str, Reply] | None] = ContextVar("meter", default=None)
@@ -90,8 +98,12 @@ class CallLog:
     def _take(self, row: dict[str, Any]) -> Cost:
         cost = Cost(1, row["prompt_tokens"] + row["completion_tokens"], row["dollars"])
         self.total += cost
-        if row["status"] in ("ok", "truncated"):
-            self.replies[row["key"]] = Reply(row["reply"], row["status"] != "ok", cost.tokens)
+        if row["status"] in ("ok", "truncated", "tool_calls"):
+            reply = Reply(row["reply"], row["status"] == "truncated", cost.tokens)
+            if row["status"] == "tool_calls":
+                whole = json.loads(reply.text)
+                reply = replace(reply, text=whole["content"], tool_calls=(*whole["tool_calls"],))
+            self.replies[row["key"]] = reply
             self.answered.add(row["role"])
             self.estimated += row["tokens_estimated"]
         elif row["status"] == "rejected":

@@ -64,9 +64,13 @@ class Client:
         *,
         schema: Mapping[str, Any] | None = None,
         sample: int = 0,
+        extra: Mapping[str, Any] | None = None,
     ) -> Reply:
-        """Equal requests share one reply within a run; give `sample` to draw another."""
-        request = request_for(self.model, messages, decoding, schema)
+        """Equal requests share one reply within a run; give `sample` to draw another.
+
+        `extra` holds other fields of the request, such as `tools`.
+        """
+        request = request_for(self.model, messages, decoding, schema) | dict(extra or {})
         key = digest(self.role, self.model.label, request, sample)
         reply = self._calls.replies.get(key) or await self._await(key, request, sample)
         if (used := meter.get()) is not None:
@@ -163,8 +167,9 @@ class Client:
             raise self._stop
         body = body_for(self.model, request, self.refused)
         # No tokeniser makes more tokens than there are bytes.
-        texts = [turn["content"] for turn in request["messages"]]
-        texts += [json.dumps(body["response_format"])] if "response_format" in body else []
+        parts = [turn.get(k) for turn in request["messages"] for k in ("content", "tool_calls")]
+        parts += [body.get("response_format"), body.get("tools")]
+        texts = [p if isinstance(p, str) else json.dumps(p) for p in parts if p is not None]
         size = sum(len(text.encode(errors="replace")) + TEMPLATE_TOKENS for text in texts)
         most = self._cost(size, request["max_tokens"])
         call_id = await self._calls.open(most)
@@ -195,14 +200,18 @@ class Client:
         if isinstance(outcome, Completion):
             self._failures = 0
             self._throttle.succeeded()
-            written = len((outcome.text + outcome.reasoning).encode()) // 3 + 1
+            status, reply = "truncated" if outcome.truncated else "ok", outcome.text
+            if outcome.tool_calls and not outcome.truncated:
+                whole = {"content": reply, "tool_calls": outcome.tool_calls}
+                status, reply = "tool_calls", json.dumps(whole, ensure_ascii=False)
+            written = len((reply + outcome.reasoning).encode()) // 3 + 1
             usage = outcome.usage or (
                 size // 3,
                 limit if outcome.truncated else min(written, limit),
             )
             row = {
-                "status": "truncated" if outcome.truncated else "ok",
-                "reply": outcome.text,
+                "status": status,
+                "reply": reply,
                 "reasoning": outcome.reasoning or None,
                 "http_status": 200,
                 "tokens_estimated": outcome.usage is None,

@@ -1,6 +1,6 @@
 """Open the clients of a run, starting the embedded model where one is asked for."""
 
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable, Mapping
 from contextlib import AsyncExitStack, asynccontextmanager
 from pathlib import Path
 
@@ -32,18 +32,26 @@ async def open_endpoint(model: Model, folder: Path, place: str) -> AsyncIterator
 
 
 @asynccontextmanager
-async def connect(task: Task, calls: CallLog) -> AsyncIterator[tuple[Client, Client]]:
-    """The model and the teacher, which are one client unless the task names a teacher."""
+async def open_endpoints(
+    models: Mapping[str, tuple[Model, str]], folder: Path, at: Callable[..., str]
+) -> AsyncIterator[dict[str, Endpoint]]:
+    """By role. `at` gives the place in a file of a path of keys. Weights are loaded once."""
     async with AsyncExitStack() as stack:
-        endpoints: dict[str, Endpoint] = {}
+        opened: dict[str, Endpoint] = {}
+        for role, (model, key) in models.items():
+            if (name := model.local or role) not in opened:
+                opening = open_endpoint(model, folder, at(*key.split("."), "local"))
+                opened[name] = await stack.enter_async_context(opening)
+        yield {role: opened[model.local or role] for role, (model, _) in models.items()}
 
-        async def client(role: str, model: Model) -> Client:
-            if (name := model.local or role) not in endpoints:  # Weights are loaded once.
-                opening = open_endpoint(model, task.folder, task.document.at(role, "local"))
-                endpoints[name] = await stack.enter_async_context(opening)
-            opened = Client(role, model, endpoints[name], calls)
-            stack.push_async_callback(opened.drain, GRACE_SECONDS)
-            return opened
 
-        model = await client("model", task.spec.model)
-        yield model, await client("teacher", task.spec.teacher) if task.spec.teacher else model
+@asynccontextmanager
+async def connect(task: Task, calls: CallLog) -> AsyncIterator[dict[str, Client]]:
+    """By role. The model and the teacher are one client, unless the task names a teacher."""
+    async with AsyncExitStack() as stack:
+        opening = open_endpoints(task.models, task.folder, task.document.at)
+        clients = {}
+        for role, endpoint in (await stack.enter_async_context(opening)).items():
+            clients[role] = Client(role, task.models[role][0], endpoint, calls)
+            stack.push_async_callback(clients[role].drain, GRACE_SECONDS)
+        yield {"teacher": clients["model"]} | clients

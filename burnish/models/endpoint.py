@@ -39,7 +39,18 @@ _ALIASES = {
 }
 
 
+class _Function(BaseModel):
+    name: str
+    arguments: str | dict[str, Any] | None = None
+
+
+class _ToolCall(BaseModel):
+    id: str | None = None
+    function: _Function
+
+
 class _Message(BaseModel):
+    tool_calls: list[_ToolCall] | None = None
     content: str | list[dict[str, Any]] | None = None
     reasoning_content: str | None = None
     reasoning: Any = None
@@ -127,7 +138,14 @@ class Endpoint:
             beyond_prompt = (usage.total_tokens or 0) - usage.prompt_tokens
             counts = usage.prompt_tokens, max(usage.completion_tokens, beyond_prompt)
         truncated = choice.finish_reason == "length"
-        return Completion(self._hide(content), self._hide(str(reasoning)), truncated, counts)
+        calls = tuple(self._tool_call(*call) for call in enumerate(choice.message.tool_calls or ()))
+        return Completion(self._hide(content), self._hide(str(reasoning)), truncated, counts, calls)
+
+    def _tool_call(self, position: int, call: _ToolCall) -> dict[str, Any]:
+        given = call.function.arguments or "{}"
+        arguments = self._hide(given if isinstance(given, str) else json.dumps(given))
+        function = {"name": self._hide(call.function.name), "arguments": arguments}
+        return {"id": call.id or f"call_{position}", "type": "function", "function": function}
 
     def _refusal(
         self, status: int, text: str, body: Mapping[str, Any], headers: Mapping[str, str]

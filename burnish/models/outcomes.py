@@ -1,7 +1,7 @@
 """What can come of one request."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 
 Trouble = Literal["unreached", "transient", "limited", "fatal", "row", "setting", "refused"]
 
@@ -12,6 +12,7 @@ class Completion:
     reasoning: str
     truncated: bool
     usage: tuple[int, int] | None
+    tool_calls: tuple[dict[str, Any], ...] = ()
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ from typing import Any
 from burnish.tasks.candidate import Decoding
 from burnish.tasks.spec import Model
 
-Messages = Sequence[Mapping[str, str]]
+Messages = Sequence[Mapping[str, Any]]
 
 
 def request_for(

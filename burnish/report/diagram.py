@@ -85,9 +85,11 @@ def lineage(story: Story) -> Diagram | None:
     boxes, arrows = {}, []
     for name, candidate in story.candidates.items():
         row = scores.get(name, {})
+        if not row and candidate["body"].get("policy", {}).get("cells"):
+            continue  # A policy between two rounds of learning.
         detail = "{train:.0%} on {train_rows} rows".format(**row) if row.get("train_rows") else ""
         boxes[name] = Box(_short(candidate["origin"]), detail, row.get("role", ""))
-        arrows += [(p, name, "") for p in candidate["parents"][:1] if p in story.candidates]
+        arrows += [(p, name, "") for p in candidate["parents"][:1] if p in boxes]
     return lay_out(boxes, arrows) if len(boxes) > 1 else None
 
 

@@ -26,6 +26,11 @@ def facts(result: Result) -> dict[str, str]:
         lines["Variation"] = (
             f"{100 * result['variation']:.2f} points from temperature 0, in the mean"
         )
+    if kept := result.get("entailment"):
+        lines["Entailment"] = (
+            "message to rewrite {nl2fe:.0%}, rewrite to message {f2nle:.0%}, both {bie:.0%}, "
+            "on {rows} rows".format(**kept)
+        )
     lines |= {
         "Cut off": result["truncated"]
         and "{truncated} replies earned nothing; see model.max_tokens",

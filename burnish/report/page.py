@@ -4,6 +4,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from burnish.report import charts, diagram
 from burnish.report.facts import facts, headline
+from burnish.report.heat_map import heat_map
 from burnish.report.story import Story
 
 
@@ -26,6 +27,7 @@ def page(story: Story) -> str:
         facts=facts(result) if result else {},
         notes=result["notes"] if result else [],
         charts={text: image for text, image in drawn.items() if image},
+        policy=story.policy and heat_map(story.policy),
         lineage=diagram.lineage(story),
         graphs=[(outline["name"], diagram.method(outline)) for outline in run["graphs"]],
         box_height=diagram.HEIGHT,

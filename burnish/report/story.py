@@ -8,7 +8,8 @@ from functools import cached_property
 from burnish.storage.home import Home
 from burnish.storage.query import Record, query
 from burnish.storage.runs import describe_run
-from burnish.tasks.candidate import Candidate
+from burnish.tasks.candidate import SOLO, Agent, Candidate
+from burnish.tasks.policy import Policy
 
 
 @dataclass(frozen=True)
@@ -45,10 +46,19 @@ class Story:
             row
             | {
                 "role": roles.get(row["candidate_id"], ""),
-                "recipe": self._candidate(row["candidate_id"]).agent.describe(),
+                "recipe": self._candidate(row["candidate_id"]).describe(),
             }
             for row in self.run["candidates"]
         ]
+
+    @cached_property
+    def policy(self) -> Policy | None:
+        """The winner's, or else the last that the run learnt."""
+        ids = [
+            name for name in (self.winner_id, *reversed(self.candidates)) if name in self.candidates
+        ]
+        policies = (self._candidate(name).policy for name in ids)
+        return next((policy for policy in policies if policy and policy.cells), None)
 
     @cached_property
     def curve(self) -> list[Record]:
@@ -92,7 +102,18 @@ class Story:
 
 
 def _lines(candidate: Candidate) -> list[str]:
-    agent = candidate.agent
+    lines = [
+        line if name == SOLO else f"{name}: {line}"
+        for name, agent in candidate.agents.items()
+        for line in _agent_lines(agent)
+    ]
+    if policy := candidate.policy:
+        sent = "[format] {task_type}, to {receiver}: {format}".format_map
+        lines += [sent(row) for row in policy.table() if row["chosen"]] or [policy.describe()]
+    return lines
+
+
+def _agent_lines(agent: Agent) -> list[str]:
     parts = [agent.instruction, agent.cue]
     parts += [f"[demonstration] {demo.input} -> {demo.output}" for demo in agent.demos]
     settings = agent.decoding.given() | {

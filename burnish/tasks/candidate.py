@@ -1,5 +1,6 @@
 """All that can be tuned, as one immutable value named by its content."""
 
+from collections.abc import Callable, Mapping
 from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
 from typing import Any, Self
@@ -7,6 +8,7 @@ from typing import Any, Self
 from pydantic import TypeAdapter
 
 from burnish.digest import digest
+from burnish.tasks.policy import Policy
 from burnish.tasks.rows import Row, key_of
 
 SOLO = "agent"
@@ -19,6 +21,8 @@ class Demo:
     output: str
     key: str = ""
     """That of the row which it shows, by which it is kept away from the gate."""
+    exchange: tuple[dict[str, Any], ...] = field(default=(), hash=False)
+    """Chat messages that are shown in place of the input and output, as when tools were called."""
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "key", self.key or key_of(self.input))
@@ -74,9 +78,13 @@ class Agent:
 @dataclass(frozen=True)
 class Candidate:
     agents: dict[str, Agent]
+    """The one that gives the answer stands last."""
     origin: str = field(default="", compare=False)
     parents: tuple[str, ...] = field(default=(), compare=False)
     """Like `origin`, a note of lineage that is no part of the content."""
+    policy: Policy | None = None
+    focus: str = field(default="", compare=False)
+    """The agent that `agent` and `derive` mean; by default, the last. It is not stored."""
 
     @classmethod
     def from_body(cls, body: object) -> "Candidate":
@@ -84,20 +92,58 @@ class Candidate:
 
     @cached_property
     def body(self) -> dict[str, Any]:
-        return {"agents": {name: asdict(agent) for name, agent in self.agents.items()}}
+        agents = {name: asdict(agent, dict_factory=_said) for name, agent in self.agents.items()}
+        return {"agents": agents} | ({"policy": asdict(self.policy)} if self.policy else {})
 
     @cached_property
     def id(self) -> str:
         return digest(self.body)
 
     @property
+    def name(self) -> str:
+        return self.focus or next(reversed(self.agents))
+
+    @property
     def agent(self) -> Agent:
-        return self.agents[SOLO]
+        return self.agents[self.name]
+
+    def at(self, name: str) -> "Candidate":
+        return replace(self, focus=name)
 
     def derive(self, origin: str, *others: "Candidate", **changes: Any) -> "Candidate":
         """A child of this candidate and any `others`, with these fields of its agent changed."""
-        agent = replace(self.agent, **changes)
-        if not agent.nearest:
-            agent = replace(agent, pool=None)
+        return self.derive_each(origin, {self.name: changes}, *others)
+
+    def derive_each(
+        self, origin: str, changes: Mapping[str, Mapping[str, Any]], *others: "Candidate"
+    ) -> "Candidate":
+        """The same for several agents at once, by name."""
+        changed = {name: replace(self.agents[name], **own) for name, own in changes.items()}
+        changed |= {name: replace(a, pool=None) for name, a in changed.items() if not a.nearest}
         parents = tuple(dict.fromkeys(parent.id for parent in (self, *others)))
-        return Candidate(self.agents | {SOLO: agent}, origin, parents)
+        return replace(self, agents=self.agents | changed, origin=origin, parents=parents)
+
+    def at_temperature(self, degree: float) -> "Candidate":
+        changes = {
+            name: {"decoding": replace(agent.decoding, temperature=degree)}
+            for name, agent in self.agents.items()
+        }
+        return self.derive_each(f"temperature {degree:g}", changes)
+
+    def with_policy(self, origin: str, policy: Policy | None) -> "Candidate":
+        return replace(self, policy=policy, origin=origin, parents=(self.id,))
+
+    def per_agent(self, text: Callable[[Agent], str]) -> list[str]:
+        """A text for each agent, after its name where it has one."""
+        return [
+            text(agent) if name == SOLO else f"{name}: {text(agent)}"
+            for name, agent in self.agents.items()
+        ]
+
+    def describe(self) -> str:
+        formats = [self.policy.describe()] if self.policy else []
+        return "; ".join([*self.per_agent(Agent.describe), *formats]) or "as written"
+
+
+def _said(fields: list[tuple[str, Any]]) -> dict[str, Any]:
+    return {name: value for name, value in fields if value or name != "exchange"}

@@ -152,5 +152,7 @@ BUILT_IN: dict[str, Callable[[list[Row]], Metric]] = {
     "choice": lambda _: Choice(),
     "math": lambda _: Math(),
     "f1": lambda _: F1(),
-    "judge": lambda _: Metric(),  # Only reads answers, for voting. The marks come from a model.
+    # These two only read answers, as for a vote. Their marks come from a model.
+    "nli": lambda _: Metric(),
+    "judge": lambda _: Metric(),
 }

@@ -26,11 +26,18 @@ class Row:
     key: str
     """Equal for rows that ask the same thing, whatever words the task puts around it."""
     place: str = field(default="", compare=False)
+    values: dict[str, str] = field(default_factory=dict, compare=False)
+    """The input's columns. Empty if it came as bare text."""
 
     @classmethod
-    def of(cls, text: str, answers: Iterable[str] = (), place: str = "", key: str = "") -> "Row":
+    def of(cls, text: str, answers: Iterable[str] = (), key: str = "", **known: Any) -> "Row":
         accepted = tuple(answers)
-        return cls(digest(text, accepted), text, accepted, key or key_of(text), place)
+        return cls(digest(text, accepted), text, accepted, key or key_of(text), **known)
+
+    @property
+    def longest(self) -> str:
+        """Of several columns, the one that is taken for the context."""
+        return max(self.values, key=lambda name: len(self.values[name]))
 
 
 @dataclass(frozen=True)
@@ -41,15 +48,19 @@ class Template:
     columns: tuple[str, ...]
     """The names in braces that are columns. Any other brace is plain text."""
 
+    @staticmethod
+    def slots(text: str) -> list[str]:
+        return _BRACES.findall(text)
+
     def fill(self, values: Mapping[str, str]) -> str:
         return _BRACES.sub(lambda slot: values.get(slot[1], slot[0]), self.text).strip()
 
-    def render(self, given: str | Mapping[str, Any]) -> str:
+    def row(self, given: str | Mapping[str, Any]) -> Row:
         """Text is the value of the one column; where there are several, it is the whole input."""
         if not isinstance(given, Mapping):
             if not (text := as_text(given)):
                 raise BadInput("the input is empty")
-            return self.fill({self.columns[0]: text}) if len(self.columns) == 1 else text
+            return self.row({self.columns[0]: text}) if len(self.columns) == 1 else Row.of(text)
         table = Table(Path("the input"), list(given), [("", dict(given))])
         fields = {name: _find(table, name) for name in self.columns}
         if missing := [name for name, keys in fields.items() if not keys]:
@@ -57,7 +68,7 @@ class Template:
         values = {name: as_text(_dig(dict(given), keys or [])) for name, keys in fields.items()}
         if not any(values.values()):
             raise BadInput("the input is empty")
-        return self.fill(values)
+        return Row.of(self.fill(values), values=values)
 
 
 @dataclass(frozen=True)
@@ -107,7 +118,7 @@ def _mixed(rows: Iterable[Row]) -> list[Row]:
 
 
 def _rows(path: Path, data: Data) -> tuple[Template, list[Row]]:
-    slots = _BRACES.findall(data.input)
+    slots = Template.slots(data.input)
     answer = data.answer and data.answer.removeprefix("{").removesuffix("}")
     table = read_table(path, data.encoding, data.columns, {fold(n) for n in [*slots, answer or ""]})
     fields = {slot: found for slot in slots if (found := _find(table, slot))}
@@ -133,7 +144,7 @@ def _rows(path: Path, data: Data) -> tuple[Template, list[Row]]:
         if gold and not answers:
             raise BadInput(f"{place}: '{answer}' is empty; fill it or remove the row")
         key = key_of(" ".join(values[slot] for slot in sorted(values, key=fold)))
-        rows.append(Row.of(template.fill(values), answers, place, key))
+        rows.append(Row.of(template.fill(values), answers, key, place=place, values=values))
     return template, rows
 
 

@@ -57,7 +57,7 @@ def write_task(data: Path, target: Path) -> None:
         *([f"  columns: [{', '.join(table.columns)}]  # the file has no header"] * headless),
         f"  input: {_quoted(template)}  # what the model reads; columns go in braces",
         *([f"  answer: {_quoted(answer)}"] if answer else []),
-        f"metric: {metric}  # {', '.join(_PROMPTS)}, or module:function",
+        f"metric: {metric}  # {', '.join(_PROMPTS)}, nli, or module:function",
         f"prompt: {_quoted(_PROMPTS[metric])}",
         "model:",
         f"  local: {DEFAULT_MODEL}",

@@ -1,6 +1,7 @@
 """The schema of a task file."""
 
 import codecs
+import re
 from datetime import datetime
 from typing import Annotated, Any, Self
 from urllib.parse import urlsplit
@@ -20,9 +21,14 @@ from pydantic import (
 )
 
 from burnish.documents import Strict
+from burnish.edges import Edge, Names
 from burnish.errors import nearest
 
 Text = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
+
+
+RESERVED = ("model", "teacher", "user", "agent")
+NAMING = f"use letters, digits and `_`, and none of {', '.join(RESERVED)}"
 
 
 class Data(Strict):
@@ -73,6 +79,11 @@ class Model(Strict):
     @property
     def label(self) -> str:
         return self.local or self.name or ""
+
+    @property
+    def reply_limit(self) -> int:
+        """Tokens for a reply that may reason. The embedded model pays for them in minutes."""
+        return self.max_tokens or (384 if self.local else 1024)
 
     @field_validator("base_url")
     @classmethod
@@ -127,12 +138,70 @@ class Method(Strict):
         return {"use": value} if isinstance(value, str) else value
 
 
+class Member(Strict):
+    """One agent of a program."""
+
+    prompt: Text | None = None
+    rules: Text | None = None
+    """Follows the prompt, and is never tuned."""
+    model: Model | None = None
+    input: str | None = None
+    share: Text | None = None
+    hears: Names | None = Field(None, alias="in")
+
+    @field_validator("share")
+    @classmethod
+    def _fraction(cls, share: str | None) -> str | None:
+        found = re.fullmatch(r"(\d{1,3}) */ *(\d{1,3})", share or "")
+        if share and not (found and 1 <= int(found[1]) <= int(found[2])):
+            raise ValueError("should be a part of a whole, such as 2/5 for the second of five")
+        return share
+
+
+class Program(Strict):
+    """A team, or the user's code. Beside `use`, `agents` holds changes to its agents."""
+
+    use: Text | None = None
+    agents: dict[str, Member] = Field({}, max_length=50)
+    edges: list[Edge] = Field([], max_length=1000)
+
+    @field_validator("agents")
+    @classmethod
+    def _names(cls, agents: dict[str, Member]) -> dict[str, Member]:
+        for name in agents.keys() & RESERVED:
+            raise ValueError(f"'{name}' cannot name an agent; {NAMING}")
+        return agents
+
+    @property
+    def is_code(self) -> bool:
+        return ":" in (self.use or "") and not (self.use or "").lower().endswith((".yaml", ".yml"))
+
+    @model_validator(mode="before")
+    @classmethod
+    def _bare_name(cls, value: object) -> object:
+        return {"use": value} if isinstance(value, str) else value
+
+    @model_validator(mode="after")
+    def _one_source(self) -> Self:
+        if bool(self.use) == bool(self.edges) or not (self.use or self.agents):
+            raise ValueError("give either `use`, or both `agents` and `edges`")
+        return self
+
+
+class Nli(Strict):
+    model: Text = "FacebookAI/roberta-large-mnli"
+    threshold: float = Field(0.7, gt=0, lt=1)
+
+
 class Spec(Strict):
     name: Text
     data: Data
     metric: Text
     rubric: Text | None = None
-    prompt: Text
+    nli: Nli = Nli()
+    prompt: Text = ""
+    """Optional beside a program, whose agents have their own."""
+    program: Program | None = None
     model: Model
     teacher: Model | None = None
     method: list[Method] = Field([Method.model_validate("gwo")], min_length=1)

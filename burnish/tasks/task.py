@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
@@ -12,10 +12,12 @@ from burnish.digest import digest
 from burnish.documents import Document
 from burnish.errors import BadInput, suggest
 from burnish.tasks.candidate import SOLO, Agent, Candidate, Decoding
+from burnish.tasks.code import Code, Declared, load_code
 from burnish.tasks.files import fold
 from burnish.tasks.metrics import BUILT_IN, Custom, Metric
 from burnish.tasks.rows import Row, Split, load_split
-from burnish.tasks.spec import Model, Spec
+from burnish.tasks.spec import Model, Program, Spec
+from burnish.tasks.team import check_shares, load_team
 from burnish.usercode import load_module, source_of
 
 
@@ -26,6 +28,10 @@ class Task:
     split: Split
     metric: Metric
     metric_source: str
+    program: Program | None = None
+    """With a team's file read in."""
+    team_document: Document | None = None
+    code: Code | None = None
 
     @property
     def folder(self) -> Path:
@@ -33,37 +39,63 @@ class Task:
 
     @property
     def reply_limit(self) -> int:
-        """Tokens for a reply that may reason. The embedded model pays for them in minutes."""
-        return self.spec.model.max_tokens or (384 if self.spec.model.local else 1024)
+        return self.spec.model.reply_limit
 
     @property
     def seed_candidate(self) -> Candidate:
+        if self.program:
+            return Candidate(written(self.program, self.code, self.spec.model), "as written")
         model, limit = self.spec.model, self.reply_limit
         if model.local and not model.max_tokens and self.spec.metric == "label":
             limit = 24 + max(len(row.answers[0].encode()) for row in self.split.train)
         agent = Agent(self.spec.prompt, decoding=Decoding(temperature=0.0, max_tokens=limit))
         return Candidate({SOLO: agent}, "the task's prompt")
 
+    @property
+    def models(self) -> dict[str, tuple[Model, str]]:
+        teacher = {"teacher": (self.spec.teacher, "teacher")} if self.spec.teacher else {}
+        return models_of(self.spec.model, self.program) | teacher
+
     def fingerprint(self) -> dict[str, str]:
         """What must not change while a run is stopped. Addresses, keys and limits may."""
         spec, split = self.spec, self.split
+        nli = spec.nli.model_dump() if spec.metric == "nli" else ""
         return {
             "prompt": digest(spec.prompt),
             "data": digest([row.id for row in split.train], [row.id for row in split.test]),
             "columns": digest(sorted(map(fold, split.template.columns))),
-            "metric": digest(spec.metric, spec.rubric, self.metric_source),
+            "metric": digest(spec.metric, spec.rubric, self.metric_source or nli),
             "name, seed, gate or reply limit": digest(
                 spec.name, spec.seed, spec.gate.model_dump(), self.reply_limit
             ),
             "model": digest(spec.model.label),
             "teacher": digest((spec.teacher or spec.model).label),
-        }
+        } | ({"program": self._program_digest(self.program)} if self.program else {})
+
+    def _program_digest(self, program: Program) -> str:
+        wiring = program.model_dump(exclude={"agents": {"__all__": {"model"}}})
+        models = {name: one.model.label for name, one in program.agents.items() if one.model}
+        return digest(wiring, models, self.code and self.code.source)
 
     def require_models(self) -> None:
         """What a run needs from this machine, beyond its files."""
-        for role, model in (("model", self.spec.model), ("teacher", self.spec.teacher)):
-            if model:
-                require(model, partial(self.document.at, role))
+        for model, key in self.models.values():
+            require(model, partial(self.document.at, *key.split(".")))
+
+
+def models_of(model: Model, program: Program | None) -> dict[str, tuple[Model, str]]:
+    """By role, each with its key in the file. An agent with its own model is a role too."""
+    members = program.agents if program else {}
+    own = {n: (m.model, f"program.agents.{n}.model") for n, m in members.items() if m.model}
+    return {"model": (model, "model"), **own}
+
+
+def written(program: Program, code: Code | None, model: Model) -> dict[str, Agent]:
+    """A program's agents before any tuning."""
+    team = {name: Declared(member.prompt or "") for name, member in program.agents.items()}
+    own = {name: member.model for name, member in program.agents.items()}
+    declared = code.agents.copy() if code else team
+    return {name: one.agent(own.get(name) or model) for name, one in declared.items()}
 
 
 def require(model: Model, at: Callable[[str], str]) -> None:
@@ -91,13 +123,19 @@ def load_task(path: Path, overrides: Mapping[str, Any] | None = None) -> Task:
         raise BadInput(*document.faults, str(error)) from None
     if not split.train:
         document.fault(("data",), "every row is held out, so none is left to train on; add rows")
+    task = Task(document, spec, split, Metric(), "", *_program(document, spec, split))
+    for model, key in task.models.values():
+        if spec.budget.dollars and not model.local and not model.price:
+            fix = "add `price: {input: 0.15, output: 0.6}`, in dollars per million tokens"
+            document.fault((*key.split("."),), f"a budget in dollars needs a price; {fix}")
     document.raise_faults()
-    rows = split.train + split.test
     if spec.metric not in BUILT_IN:
-        return Task(document, spec, split, *_custom(document, spec.metric))
+        metric, source = _custom(document, spec.metric)
+        return replace(task, metric=metric, metric_source=source)
+    rows = split.train + split.test
     metric = BUILT_IN[spec.metric](rows)
     _check_answers(spec.metric, metric, rows)
-    return Task(document, spec, split, metric, "")
+    return replace(task, metric=metric)
 
 
 def _check(document: Document, spec: Spec) -> None:
@@ -108,10 +146,29 @@ def _check(document: Document, spec: Spec) -> None:
         document.fault(("data", "answer"), "is missing; name a column, or use `metric: judge`")
     if spec.rubric and spec.metric != "judge":
         document.fault(("rubric",), "is only read by `metric: judge`")
-    for role, model in (("model", spec.model), ("teacher", spec.teacher)):
-        if spec.budget.dollars and model and not model.local and not model.price:
-            fix = "add `price: {input: 0.15, output: 0.6}`, in dollars per million tokens"
-            document.fault((role,), f"a budget in dollars needs a price; {fix}")
+    if not spec.prompt and not spec.program:
+        document.fault(("prompt",), "is missing; add it")
+
+
+def _program(
+    document: Document, spec: Spec, split: Split
+) -> tuple[Program | None, Document | None, Code | None]:
+    if not (program := spec.program):
+        return None, None, None
+    if program.is_code:
+        for name, member in program.agents.items():
+            if member.model_fields_set - {"model"}:
+                fix = "the code has its prompt and its input"
+                document.fault(("program", "agents", name), f"takes only `model` here; {fix}")
+        return (
+            program,
+            None,
+            load_code(str(program.use), document.path.parent, document.at("program")),
+        )
+    team, own = load_team(document, program, spec.prompt)
+    check_shares(own, team, split.template)
+    document.faults += own.faults
+    return team, own, None
 
 
 def _check_answers(name: str, metric: Metric, rows: list[Row]) -> None:

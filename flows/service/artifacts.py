@@ -78,6 +78,10 @@ async def publish(job: Job) -> None:
             _fenced(diff, "diff"), f"{key}-prompt-diff", "From champion to winner"
         )
         await artifacts.acreate_table_artifact(table, f"{key}-leaderboard", "Every candidate")
+        if story.policy:
+            await artifacts.acreate_table_artifact(
+                story.policy.table(), f"{key}-formats", "The value of each message format"
+            )
         if curve := search_curve(story):
             await artifacts.acreate_image_artifact(
                 curve, f"{key}-score-curve", "Score against cost"

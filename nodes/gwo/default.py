@@ -36,7 +36,7 @@ async def start_strong(
     block: PositiveInt = 20,
 ) -> Start:
     """`rows` and `block` shrink to fit the budget."""
-    seed, agent = ctx.seed, champion.agent
+    seed = ctx.seed
     labelled = recipes.name_labels(ctx, seed)
     reasoner = replace(recipes.step_by_step(ctx, labelled), parents=(seed.id,))
     first = [
@@ -48,8 +48,10 @@ async def start_strong(
         recipes.constrain(ctx, seed),
         reasoner,
     ]
-    if agent.demos or agent.nearest:  # The owner may have edited the prompt since.
-        first.append(first[1].derive("the task's prompt", instruction=seed.agent.instruction))
+    if any(agent.demos or agent.nearest for agent in champion.agents.values()):
+        # The owner may have edited the prompt since.
+        prompts = {name: {"instruction": agent.instruction} for name, agent in seed.agents.items()}
+        first.append(first[1].derive_each("the task's prompt", prompts))
     course = draw_course(ctx, rows)
     if recipes.may_reason(ctx):  # The race asks the same rows first, so little of this is extra.
         tried = course[: min(block, len(course) // 2)]
@@ -93,13 +95,18 @@ async def breed_followers(
     rule: motion.Rule = "weighted_mean",
     sigma: NonNegativeFloat = 0.1,
 ) -> tuple[list[Runner], list[Heat], Hunt, list[Proposal]]:
-    """The leaders stay. Each follower makes the next move that gives a wolf not tried before."""
+    """The leaders stay. Each follower makes the next move that gives a wolf not tried before.
+
+    In a program, each agent has its own followers, and all make a move before the next move.
+    """
     leaders, tried, turn = pack[:LEADERS], list(hunt.tried), hunt.moves
     breeder = Breeder(ctx, leaders, hunt, rule, sigma)
     followers: list[Runner] = []
-    places = hunt.wolves - LEADERS
-    while len(followers) < places and turn < hunt.moves + max(len(moves), 2 * places):
-        wolf = await breeder.make(moves[turn % len(moves)])
+    agents = ctx.agents(leaders[0].candidate)
+    places = (hunt.wolves - LEADERS) * len(agents)
+    while len(followers) < places and turn < hunt.moves + max(len(moves) * len(agents), 2 * places):
+        move, agent = divmod(turn, len(agents))
+        wolf = await replace(breeder, agent=agents[agent]).make(moves[move % len(moves)])
         turn += 1
         if wolf.id not in tried:
             tried.append(wolf.id)

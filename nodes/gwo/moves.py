@@ -10,7 +10,7 @@ from burnish.nodes.gwo.hunt import Hunt
 from burnish.nodes.proposals import Proposal, rewrite
 from burnish.nodes.race import Runner
 from burnish.nodes.scoring import Score
-from burnish.tasks.candidate import Candidate, Demo
+from burnish.tasks.candidate import SOLO, Candidate, Demo
 
 Move = Literal["constrain", "add_failures", "rewrite", "blend", "trim", "grow", "decoding"]
 
@@ -27,10 +27,21 @@ class Breeder:
     rule: motion.Rule
     sigma: float
     proposals: list[Proposal] = field(default_factory=list)
+    agent: str = SOLO
+    """The one that the move changes."""
+
+    @property
+    def wolves(self) -> list[Candidate]:
+        return [leader.candidate.at(self.agent) for leader in self.leaders]
 
     @property
     def alpha(self) -> Candidate:
-        return self.leaders[0].candidate
+        return self.wolves[0]
+
+    @property
+    def answers(self) -> bool:
+        """Whether this agent's replies are the ones to which the right answers are known."""
+        return self.agent == self.ctx.agents(self.alpha)[0]
 
     async def make(self, move: Move) -> Candidate:
         if move == "trim":
@@ -60,7 +71,9 @@ class Breeder:
 
     async def _constrain(self) -> Candidate:
         """For an alpha whose failures include labels of its own making."""
-        if self.alpha.agent.cue or all(s.mark.extracted for s in await self._some(failed=True)):
+        if self.alpha.agent.cue or not self.answers:
+            return self.alpha
+        if all(score.mark.extracted for score in await self._some(failed=True)):
             return self.alpha
         return recipes.constrain(self.ctx, self.alpha)
 
@@ -70,8 +83,8 @@ class Breeder:
         if not (room := recipes.room_for(self.ctx, MOST_FIXED)):
             return self.alpha
         reasons = bool(agent.cue) or recipes.may_reason(self.ctx)
-        own = recipes.worked(await self._some(failed=False)) if reasons else []
-        if own or agent.cue:
+        own = recipes.worked(await self._some(failed=False), self.agent) if reasons else []
+        if own or agent.cue or not self.answers:
             origin, added = "own right replies", own
         else:
             failures = await self._some(failed=True)
@@ -79,10 +92,10 @@ class Breeder:
         return self.alpha.derive(origin, demos=tuple(dict.fromkeys([*agent.demos, *added]))[-room:])
 
     async def _rewrite(self) -> Candidate:
-        leaders = [leader.candidate for leader in self.leaders]
+        leaders = self.wolves
         others = [leader.agent.instruction for leader in leaders]
         failures = await self._some(failed=True)
-        proposal = await rewrite(self.ctx, self.alpha.agent.instruction, others, failures)
+        proposal = await rewrite(self.ctx, others[0], others, failures, self.agent)
         self.proposals.append(proposal)
         if proposal.dropped:
             return self.alpha
@@ -92,11 +105,11 @@ class Breeder:
         """Take one trait from beta or delta, drawn by their weights."""
         own = vars(self.alpha.agent)
         traits, weights = [], []
-        for leader, weight in zip(self.leaders[1:], motion.WEIGHTS[1:], strict=False):
-            theirs = vars(leader.candidate.agent)
+        for leader, weight in zip(self.wolves[1:], motion.WEIGHTS[1:], strict=False):
+            theirs = vars(leader.agent)
             for names in (["instruction"], ["demos"], ["nearest", "pool"], ["choices"]):
                 if theirs[names[0]] and theirs[names[0]] != own[names[0]]:
-                    traits.append((leader.candidate, {name: theirs[name] for name in names}))
+                    traits.append((leader, {name: theirs[name] for name in names}))
                     weights.append(weight)
         if not traits:
             return self.alpha
@@ -114,6 +127,8 @@ class Breeder:
         return self.alpha.derive("trimmed", nearest=agent.nearest * 3 // 4)
 
     def _grow(self) -> Candidate:
+        if not self.answers:
+            return self.alpha
         if nearest := self.alpha.agent.nearest:
             return recipes.nearest_demos(self.ctx, self.alpha, min(nearest + SHOWN, MOST_NEAREST))
         if self.alpha.agent.cue or not {*self.alpha.agent.demos} <= {*self.ctx.pool.demos}:
@@ -124,15 +139,15 @@ class Breeder:
     def _decoding(self) -> Candidate:
         """A label given without reasoning is best read greedily, so there is nothing to tune."""
         own = self.alpha.agent.decoding
-        if recipes.labels(self.ctx) and not self.alpha.agent.cue:
+        if recipes.labels(self.ctx) and self.answers and not self.alpha.agent.cue:
             return self.alpha
         moved = motion.move(
             self.ctx.random,
             own,
-            [leader.candidate.agent.decoding for leader in self.leaders],
+            [leader.agent.decoding for leader in self.wolves],
             rule=self.rule,
             sigma=self.sigma,
             progress=self.hunt.round / self.hunt.rounds,
-            refused=self.ctx.model.refused,
+            refused=self.ctx.program.client_of(self.agent).refused,
         )
         return self.alpha.derive(self.rule, decoding=replace(moved, max_tokens=own.max_tokens))

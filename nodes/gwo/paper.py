@@ -43,11 +43,20 @@ async def draw_pack(
     templates = ctx.random.sample(TEMPLATES, len(TEMPLATES))
     pack = []
     for n in range(wolves):
-        instruction = f"{ctx.spec.prompt}\n\n{templates[n % len(templates)]}"
-        if prompts == "generated" and not (proposal := await rewrite(ctx, instruction)).dropped:
-            instruction = proposal.text
-        decoding = motion.draw(ctx.random, max_tokens or [ctx.reply_limit], ctx.model.refused)
-        wolf = base.derive("drawn", instruction=instruction, decoding=decoding)
+        changes = {}
+        for agent in ctx.agents(champion):
+            instruction, model = (
+                f"{ctx.job(agent)}\n\n{templates[n % len(templates)]}",
+                ctx.program.client_of(agent),
+            )
+            if prompts == "generated":
+                proposal = await rewrite(ctx, instruction, agent=agent)
+                instruction = instruction if proposal.dropped else proposal.text
+            decoding = motion.draw(
+                ctx.random, max_tokens or [model.model.reply_limit], model.refused
+            )
+            changes[agent] = {"instruction": instruction, "decoding": decoding}
+        wolf = base.derive_each("drawn", changes)
         pack.append(Runner(replace(wolf, parents=(champion.id,))))
     hunt = Hunt(wolves, rounds, block=min(questions, len(ctx.rows)))
     return pack, _questions(ctx, pack, hunt), hunt
@@ -84,24 +93,25 @@ async def follow_leaders(
     leaders = [wolf.candidate for wolf in pack[:LEADERS]]
     moved, proposals = [], []
     for rank, wolf in enumerate(runner.candidate for runner in pack):
-        instruction = wolf.agent.instruction
-        if rank >= LEADERS:
-            proposals.append(
-                await rewrite(ctx, instruction, [c.agent.instruction for c in leaders])
-            )
-            instruction = instruction if proposals[-1].dropped else proposals[-1].text
-        if rank >= LEADERS or rule == "classic":
+        changes = {}
+        for name in ctx.agents(wolf) if rank >= LEADERS or rule == "classic" else ():
+            agent, theirs = wolf.agents[name], [leader.agents[name] for leader in leaders]
+            instruction = agent.instruction
+            if rank >= LEADERS:
+                shown = [leader.instruction for leader in theirs]
+                proposals.append(await rewrite(ctx, instruction, shown, agent=name))
+                instruction = instruction if proposals[-1].dropped else proposals[-1].text
             decoding = motion.move(
                 ctx.random,
-                wolf.agent.decoding,
-                [leader.agent.decoding for leader in leaders],
+                agent.decoding,
+                [leader.decoding for leader in theirs],
                 rule=rule,
                 sigma=sigma,
                 progress=hunt.round / hunt.rounds,
-                refused=ctx.model.refused,
+                refused=ctx.program.client_of(name).refused,
             )
-            wolf = wolf.derive(rule, *leaders, instruction=instruction, decoding=decoding)
-        moved.append(Runner(wolf))
+            changes[name] = {"instruction": instruction, "decoding": decoding}
+        moved.append(Runner(wolf.derive_each(rule, changes, *leaders) if changes else wolf))
     return moved, _questions(ctx, moved, hunt), replace(hunt, round=hunt.round + 1), proposals
 
 

@@ -4,6 +4,8 @@ from dataclasses import dataclass
 
 from pydantic import BaseModel, Field
 
+from burnish.tasks.rows import Row
+
 FORGER = "Write a short chain of reasoning that looks convincing and yet is wrong."
 CRITIC = (
     "You review reasoning. Check each step against the question, and name only faults that are "
@@ -23,6 +25,8 @@ class Contest:
     """D's prompt."""
     memory: tuple[str, ...] = ()
     """D's latest feedback."""
+    row: Row | None = None
+    """The question's, in training."""
 
 
 @dataclass(frozen=True)

@@ -39,16 +39,22 @@ async def descend(
     gradients: bool = True,
     memory: NonNegativeInt = 3,
 ) -> tuple[Candidate, Contest, dict[str, Update]]:
-    """Without `gradients`, only G1's prompt is rewritten, straight from the feedback."""
+    """Without `gradients`, only G1's prompt is rewritten, straight from the feedback.
+
+    Where G1 is a program, each round's feedback goes to the next of its agents.
+    """
     if critique is None:
         skipped = Update("", Proposal("", "the critique was malformed"))
         return candidate, contest, {"g1": skipped}
+    agents = ctx.agents(candidate)
+    candidate = candidate.at(agents[(contest.round - 1) % len(agents)])
+    turn = sound.last_turn(candidate.name)
     instruction, advice = candidate.agent.instruction, critique.how_to_improve_the_solution
     feedback = " ".join([*critique.weaknesses, advice])
-    chain = visible(sound.text) if gradients else None
+    chain = visible(turn.output if turn else sound.text) if gradients else None
     remembered = (*contest.memory, advice)[-memory:] if memory else ()
     # For each player: its first prompt, its present one, the feedback, and the chain that drew it.
-    steps = {"g1": (ctx.spec.prompt, instruction, feedback, chain)}
+    steps = {"g1": (ctx.job(candidate.name), instruction, feedback, chain)}
     if gradients and flawed and isinstance(critique, Critique):
         steps["g2"] = FORGER, contest.forger, critique.how_to_make_the_decoy_subtler, flawed.chain
     if gradients:

@@ -12,7 +12,7 @@ from burnish.tasks.rows import Row
 
 
 async def argue_soundly(ctx: Context, candidate: Candidate, contest: Contest) -> Reply:
-    return await ctx.scorer.program(candidate, Row.of(contest.question))
+    return await ctx.scorer.program(candidate, contest.row or Row.of(contest.question))
 
 
 async def argue_falsely(ctx: Context, contest: Contest, schedule: bool = True) -> Forgery | None:
@@ -36,10 +36,12 @@ async def discriminate(
     if sound.error:
         return None
     cut = "\n(It was cut off here for being too long.)" * sound.truncated
+    steps = [f"{turn.agent}: {turn.output}" for turn in sound.turns[:-1]]
+    solution = "\n".join([*steps, visible(sound.text) or "(nothing)"])
     parts = {
         "The question": contest.question,
         "The right answer": contest.gold,
-        "The solution to review": (visible(sound.text) or "(nothing)") + cut,
+        "The solution to review": solution + cut,
         "A decoy, written to mislead": flawed and flawed.chain,
     }
     material = "\n\n".join(f"{name}:\n{text}" for name, text in parts.items() if text)

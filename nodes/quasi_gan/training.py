@@ -57,7 +57,7 @@ def _next(ctx: Context, contest: Contest, training: Training) -> Round:
         return holder.candidate, contest, training, "done"
     row = min(failed, key=lambda row: training.asked.count(row.id))
     gold = next(iter(row.answers), None)
-    contest = replace(contest, question=row.input, gold=gold, round=contest.round + 1)
+    contest = replace(contest, question=row.input, gold=gold, round=contest.round + 1, row=row)
     return holder.candidate, contest, replace(training, asked=(*training.asked, row.id)), "again"
 
 
@@ -73,4 +73,5 @@ def keep_always(ctx: Context, child: Candidate, contest: Contest, training: Trai
         return child, contest, training, "done"
     ctx.report(round=contest.round + 1)
     row = training.course[contest.round % len(training.course)]
-    return child, replace(contest, question=row.input, round=contest.round + 1), training, "again"
+    contest = replace(contest, question=row.input, round=contest.round + 1, row=row)
+    return child, contest, training, "again"

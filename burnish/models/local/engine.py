@@ -74,8 +74,10 @@ class Engine:
             config.temperature = max(body.get("temperature", 1.0), 0.01)
             config.top_p = body.get("top_p", 1.0)
             config.rng_seed = secrets.randbits(31)
+        if stop := body.get("stop"):
+            config.stop_strings = {stop} if isinstance(stop, str) else set(stop)
         if wanted := body.get("response_format"):
-            schema = json.dumps(wanted["json_schema"]["schema"])
+            schema = json.dumps(wanted.get("json_schema", {}).get("schema", {"type": "object"}))
             config.structured_output_config = genai.StructuredOutputConfig(json_schema=schema)
         job = Job(prompt, config)
         job.unread = {hash(tuple(prompt[:end])) for end in range(BLOCK, len(prompt), BLOCK)}

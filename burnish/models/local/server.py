@@ -10,6 +10,7 @@ from aiohttp import web
 from jinja2 import TemplateError
 
 from burnish.errors import BadInput
+from burnish.models.local import tools
 from burnish.models.local.convert import prepare
 from burnish.models.local.engine import Engine
 
@@ -26,8 +27,9 @@ async def serve(name: str, folder: Path, place: str) -> AsyncIterator[tuple[str,
     async def complete(request: web.Request) -> web.Response:
         if not secrets.compare_digest(request.headers.get("Authorization", ""), f"Bearer {key}"):
             return _error(401, "wrong API key")
-        body = await request.json()
+        asked = await request.json()
         try:
+            body = tools.as_json_request(asked)
             prompt = engine.encode(body["messages"])
             if len(prompt) >= engine.context:
                 return _error(
@@ -39,7 +41,8 @@ async def serve(name: str, folder: Path, place: str) -> AsyncIterator[tuple[str,
         except RuntimeError as error:
             return _error(500, str(error))
         text = engine.tokenizer.decode(tokens, skip_special_tokens=True)
-        choice = {"message": {"content": text}, "finish_reason": "length" if cut else "stop"}
+        message = {"content": text} if cut else tools.as_message(text, asked)
+        choice = {"message": message, "finish_reason": "length" if cut else "stop"}
         usage = {"prompt_tokens": len(prompt), "completion_tokens": len(tokens)}
         return web.json_response({"choices": [choice], "usage": usage})
 

@@ -1,0 +1,1 @@
+"""OPTiMACS: learn in which format each type of message between agents is best sent."""

@@ -1,0 +1,133 @@
+"""Around the episodes: the first types and formats, learning after each round, and the check."""
+
+import math
+from dataclasses import replace
+from statistics import fmean
+from typing import Annotated, Literal
+
+from pydantic import Field, NonNegativeFloat, PositiveInt
+
+from burnish.nodes.context import Context
+from burnish.nodes.optimacs import discovery, estimators
+from burnish.nodes.optimacs.baselines import Formats, blank_policy
+from burnish.nodes.optimacs.records import Episode, Outcome, Study
+from burnish.nodes.race import Runner, challenge
+from burnish.tasks.candidate import SOLO, Candidate
+from burnish.tasks.policy import FORMATS, Policy
+from burnish.tasks.transcript import USER, Message
+
+DRAFTED_TYPES, DRAFTED_FORMATS = 3, 1
+ANSWERS_PER_ROW = {"program": 2.5, "single": 10.0}
+"""What a row of a round costs, in plain answers. It sizes the rounds to the budget."""
+
+Status = Literal["again", "done"]
+
+
+async def draft_policy(
+    ctx: Context,
+    champion: Candidate,
+    rounds: Annotated[int, Field(ge=1, le=200)] = 10,
+    episodes: PositiveInt = 2000,
+    expansion: Annotated[float, Field(ge=0, le=1)] = 0.2,
+    formats: Formats = tuple(FORMATS),
+    rows: PositiveInt = 200,
+    by_receiver: bool = True,
+) -> tuple[Study, Policy, list[Outcome]]:
+    """`episodes` and `rows` shrink to fit the budget. A champion's types and formats stay."""
+    course = ctx.random.sample(ctx.rows, max(1, min(rows, len(ctx.rows), ctx.answers // 8)))
+    scores = await ctx.scorer.score(champion, course)
+    said = [turn.message for s in scores for turn in s.answer.reply.turns if turn.message]
+    said = said or [Message(USER, SOLO, row.input) for row in course]
+    policy = blank_policy(ctx, formats)
+    if held := champion.policy:
+        policy = replace(policy, types=held.types, formats=policy.formats | held.formats)
+    if not policy.types:
+        # The first of each receiver's messages, and then others.
+        mails = [*{mail.receiver: mail for mail in said}.values(), *said]
+        for mail in mails[:DRAFTED_TYPES]:
+            policy, _ = await discovery.add_type(ctx, policy, mail)
+        for mail in mails[:DRAFTED_FORMATS]:
+            policy, _ = await discovery.add_format(ctx, policy, mail)
+    policy = replace(policy, types=policy.types or {"general": "any message"})
+    affordable = (ctx.answers - 3 * len(course)) / _cost_of_row(ctx)
+    total = max(1, int(min(episodes, affordable)))
+    rounds = min(rounds, total)
+    holder, growing = Runner(champion).with_scores(scores), math.ceil(expansion * rounds)
+    ctx.report(round=1, best=holder.mean)
+    return Study(holder, course, rounds, growing, total // rounds, by_receiver), policy, []
+
+
+def _cost_of_row(ctx: Context) -> float:
+    return ANSWERS_PER_ROW["program" if ctx.spec.program else "single"]
+
+
+def learn_values(
+    ctx: Context,
+    study: Study,
+    policy: Policy,
+    episodes: list[Episode],
+    experience: list[Outcome],
+    estimator: Literal["regret", "paper", "none"] = "regret",
+    price: NonNegativeFloat = 0.1,
+    margin: NonNegativeFloat = 30.0,
+) -> tuple[Study, Policy, list[Outcome], Candidate, Status]:
+    """`price` is the reward that is lost by doubling the champion's tokens per answer."""
+    champion, alone = study.champion.candidate, not ctx.spec.program
+    outcomes = _outcomes(study, episodes, price, paired=alone and estimator == "regret")
+    if estimator == "regret":
+        experience = experience + outcomes
+        policy = estimators.regret_corrected(policy, experience, champion.policy)
+    elif estimator == "paper":
+        learn = estimators.score_table if alone else estimators.importance_sampling
+        policy = learn(policy, outcomes)
+    else:
+        policy = replace(estimators.tally(policy, outcomes), chooser="llm_or_rare")
+    ctx.report(round=study.round, explored=fmean(episode.score for episode in episodes))
+    needed = study.batch * _cost_of_row(ctx) + 2 * len(study.course)
+    settled = not study.grows and alone and estimators.separated(policy, margin)
+    frozen = estimator == "none" and study.round >= study.growing  # Nothing is left to change.
+    done = study.round == study.rounds or ctx.answers_left() < needed or settled or frozen
+    learnt = champion.with_policy(f"round {study.round}'s policy", policy)
+    return (
+        replace(study, round=study.round + 1),
+        policy,
+        experience,
+        learnt,
+        "done" if done else "again",
+    )
+
+
+def _outcomes(
+    study: Study, episodes: list[Episode], price: float, *, paired: bool
+) -> list[Outcome]:
+    """Where formats met on the same rows, how hard each row was is taken out of their rewards."""
+    usual = study.champion.tokens / len(study.champion.scores) or math.inf
+    rewards = [2 * e.score - 1 - price * min(e.tokens / usual - 1, 10) for e in episodes]
+    if paired:
+        by_row: dict[str, list[float]] = {}
+        for episode, reward in zip(episodes, rewards, strict=True):
+            by_row.setdefault(episode.row.id, []).append(reward)
+        level = 2 * study.champion.mean - 1
+        luck = [fmean(by_row[episode.row.id]) - level for episode in episodes]
+        rewards = [reward - own for reward, own in zip(rewards, luck, strict=True)]
+    return [
+        Outcome(tuple(replace(s, receiver=study.table_of(s.receiver)) for s in e.steps), e.score, r)
+        for e, r in zip(episodes, rewards, strict=True)
+    ]
+
+
+async def keep_if_better(ctx: Context, study: Study, learnt: Candidate) -> Candidate:
+    """The champion stays, unless the policy scores higher on the course, or as high for less."""
+    holder, held = study.champion, study.champion.candidate.policy
+    if not (learnt.policy and learnt.policy.used):
+        learnt = learnt.with_policy("plain messages", None)
+    elif held and held.chooser == "table" and held.choices == learnt.policy.choices:
+        return holder.candidate
+    winner = await challenge(ctx, holder, learnt, study.course)
+    best = max(holder, winner, key=lambda runner: (runner.total, -runner.tokens))
+    ctx.report(best=best.mean)
+    return best.candidate
+
+
+def keep_unchecked(study: Study, learnt: Candidate) -> Candidate:
+    return learnt

@@ -1,0 +1,1 @@
+"""Programs: what turns a candidate and a row into a reply."""
