@@ -8,22 +8,15 @@ same held-out rows. Work is kept under --work, so a stopped benchmark goes on wh
 """
 
 import argparse
-import os
-import sys
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from anyio.from_thread import start_blocking_portal
+from bench import MODEL, Bench, endpoints, paired_p
 from prepare import TASKS, prepare
 from ruamel.yaml import YAML
 
-import burnish
-from burnish.nodes.statistics import p_value
-
-MODEL, TEACHER = (f"HuggingFaceTB/SmolLM2-{size}-Instruct" for size in ("360M", "1.7B"))
 ABLATIONS = ("g1_d", "with_g2", "with_schedule")
 """The fourth, `with_gradients`, is the `paper` preset."""
 TENTHS = [n / 10 for n in range(11)]
@@ -44,48 +37,7 @@ def methods(rounds: int, ablations: bool) -> dict[str, Any]:
     } | {f"quasi_gan {name}": gan | {"preset": name} for name in ABLATIONS if ablations}
 
 
-@dataclass(frozen=True)
-class Bench:
-    task: Path
-    options: argparse.Namespace
-
-    def home(self, name: str) -> Path:
-        return self.options.work / "histories" / self.task.stem / name
-
-    def once(self, name: str, which: str, start: Any, **asked: Any) -> Any:
-        """Start a job, unless this history has one that fits `which`."""
-        if begun := burnish.sql(f"SELECT run_id FROM runs WHERE {which}", home=self.home(name)):
-            return burnish.resume(begun[0]["run_id"], home=self.home(name))
-        return start(self.task, home=self.home(name), **asked)
-
-    def winner(self, name: str, method: Any) -> str | None:
-        if method is None:
-            return None
-        # The gate gets one row, since every winner is scored on all of them next.
-        keys = {"method": method, "budget": {"calls": self.options.calls}, "gate": {"rows": 1}}
-        self.once(name, "kind = 'run'", burnish.run, **keys)
-        sql = """SELECT outputs->>'$.candidate.candidate_id' AS id FROM node_runs
-                 WHERE graph = 'run' AND node NOT IN ('gate', 'eval') ORDER BY started_at DESC"""
-        return burnish.sql(sql, home=self.home(name))[0]["id"]
-
-    def score(self, name: str, method: Any, rows: int, temperatures: list[float]) -> Any:
-        winner = self.winner(name, method)
-        which = f"""kind = 'eval' AND coalesce(options->>'candidate', 'None') = '{winner}'
-                    AND json_array_length(options->'temperatures') = {len(temperatures)}"""
-        asked = {"candidate": winner, "temperatures": temperatures}
-        return self.once(name, which, burnish.evaluate, rows=rows, **asked)
-
-    def measure(self, name: str, method: Any) -> dict[str, Any]:
-        result = self.score(name, method, self.options.rows, [])
-        sql = "SELECT coalesce(score, 0) AS score FROM evaluations WHERE run_id = ? ORDER BY row_id"
-        scores = burnish.sql(sql, [result.run_id], home=self.home(name))
-        sql = """SELECT count(*) AS calls, coalesce(sum(prompt_tokens + completion_tokens), 0)
-                 AS cost
-                 FROM llm_calls WHERE node NOT IN ('gate', 'eval')"""
-        (search,) = burnish.sql(sql, home=self.home(name))
-        print(f"{self.task.stem}, {name}: {result.score:.1%}", file=sys.stderr, flush=True)
-        return vars(result) | search | {"scores": [row["score"] for row in scores]}
-
+class Reasoning(Bench):
     def table(self, ablations: bool) -> None:
         chosen = methods(self.options.rounds, ablations)
         with ThreadPoolExecutor(self.options.jobs) as jobs:
@@ -96,9 +48,7 @@ class Bench:
         print("| --- " * 9 + "|")
         for name, row in rows.items():
             cells = [name, f"{row['score']:.1%}", "{:.1%} to {:.1%}".format(*row["interval"])]
-            for other in (rows["seed prompt"], rows["cot"]):
-                gains = [a - b for a, b in zip(row["scores"], other["scores"], strict=True)]
-                cells.append("" if other is row else f"{p_value(gains):.2g}")
+            cells += (paired_p(row, rows[other]) for other in ("seed prompt", "cot"))
             cells += (f"{row[key]:,.0f}" for key in ("truncated", "calls", "cost", "answer_tokens"))
             print(f"| {' | '.join(cells)} |", flush=True)
 
@@ -109,24 +59,6 @@ class Bench:
             scores = ", ".join(f"{score:.0%}" for _, score in result.by_temperature)
             print(f"{self.task.stem}, {name}, {result.rows} rows at 0 to 1: {scores}; ", end="")
             print(f"variation {100 * result.variation:.1f} points", flush=True)
-
-
-def endpoints(options: argparse.Namespace, stack: ExitStack) -> dict[str, Any]:
-    """Embedded models are served once for all jobs, so that their requests share batches."""
-    shared = {"max_tokens": options.max_tokens, "timeout": 3600}
-    if options.base_url:
-        shared |= {"base_url": options.base_url, "api_key_env": options.api_key_env}
-        names = {"model": options.model, "teacher": options.teacher or options.model}
-        return {role: shared | {"name": name} for role, name in names.items()}
-    from burnish.models.local.server import serve
-
-    portal, keys = stack.enter_context(start_blocking_portal()), {}
-    for role, name in (("model", options.model), ("teacher", options.teacher or TEACHER)):
-        server = portal.wrap_async_context_manager(serve(name, Path(), f"--{role}"))
-        url, os.environ[variable := f"{role.upper()}_KEY"] = stack.enter_context(server)
-        keys[role] = shared | {"name": name, "base_url": url, "api_key_env": variable}
-    keys["teacher"]["max_tokens"] += options.max_tokens // 4  # A critique has several parts.
-    return keys
 
 
 def main() -> None:
@@ -150,11 +82,12 @@ def main() -> None:
     with ExitStack() as stack:
         # Each job's models are read from its task file, so that a resume finds the new ports.
         keys = endpoints(options, stack)
+        keys["teacher"]["max_tokens"] += options.max_tokens // 4  # A critique has several parts.
         benches = []
         for name in options.tasks:
             path = options.work / f"{name}.yaml"
             YAML().dump(dict(YAML().load(path)) | keys, path)
-            benches.append(Bench(path, options))
+            benches.append(Reasoning(path, options))
         for bench in benches:
             bench.table(options.ablations and bench is benches[0])
         if options.stability:

@@ -34,14 +34,17 @@ edges:
 presets:
   paper:
     begin:
-      with: {by_receiver: false, formats: [json, xml, kqml, yaml, code, equation, table, list]}
+      with:
+        formats: [json, xml, kqml, yaml, code, equation, table, list]
+        by_receiver: false
+        price: 0
     select:
       with:
         per_message: true
         strategies: [score, rare_for_type, scaled_score, mean_score, rare, frequent, random,
           llm_type, llm_query, llm_type_scores, llm_query_scores, llm_type_all_scores,
           llm_query_all_scores, llm_both]
-    learn: {with: {estimator: paper, price: 0}}
+    learn: {with: {estimator: paper}}
     keep: &unchecked {use: keep_unchecked}
   # The paper's ablations. Each takes one part from the default.
   frozen:

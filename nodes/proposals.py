@@ -129,12 +129,14 @@ def read_proposal(reply: Reply, prompt: str, inputs: Sequence[str]) -> Proposal:
 
 def is_about(proposal: Proposal, question: str, before: str, rows: Sequence[Row]) -> bool:
     """Whether it has taken up several words that set this question apart from the other rows."""
-    if proposal.dropped or not rows:
-        return False
-    taken = {*_words(proposal.text)} & {*_words(question)} - {*_words(before)}
-    others = [{*_words(row.input)} for row in rows[:1000] if row.input != question]
-    rare = [word for word in taken if sum(word in row for row in others) < RARE * len(others)]
-    return len(rare) >= 3
+    return not proposal.dropped and len(taken_words(proposal.text, question, before, rows)) >= 3
+
+
+def taken_words(text: str, source: str, allowed: str, rows: Sequence[Row]) -> list[str]:
+    """The words that a text has from a source, and that few other rows have."""
+    taken = {*_words(text)} & {*_words(source)} - {*_words(allowed)}
+    others = [{*_words(row.input)} for row in rows[:1000] if row.input != source]
+    return [word for word in taken if sum(word in row for row in others) < RARE * len(others)]
 
 
 def _words(text: str) -> list[str]:

@@ -1,11 +1,13 @@
 """Policies that are not learnt: one format for every message, and the LLM's own choice."""
 
+from contextlib import suppress
 from dataclasses import replace
+from itertools import chain
 from typing import Annotated
 
 from pydantic import AfterValidator, Field, PositiveInt
 
-from burnish.errors import suggest
+from burnish.errors import BudgetSpent, suggest
 from burnish.nodes.context import Context
 from burnish.nodes.race import CONFIDENCE, Runner, draw_course, next_heats, standings
 from burnish.parallel import each
@@ -48,13 +50,12 @@ async def best_fixed_format(
 
     pack, course = [Runner(fixed(name)) for name in formats], draw_course(ctx, rows)
     block = max(1, min(block, ctx.answers // (4 * len(pack))))
-    while sum(not runner.out for runner in pack) > 1 and (heats := next_heats(pack, course, block)):
-        if 2 * sum(len(heat.rows) for heat in heats) > ctx.answers_left():
-            break
-        ran = await each(lambda h: ctx.scorer.score(h.candidate, h.rows), heats, len(heats))
-        scores = [score for heat in ran for score in heat]
-        pack = standings([runner.with_scores(scores) for runner in pack], len(course), CONFIDENCE)
-        ctx.report(best=pack[0].mean)
+    with suppress(BudgetSpent):
+        while sum(not r.out for r in pack) > 1 and (heats := next_heats(pack, course, block)):
+            ran = await each(lambda h: ctx.scorer.score(h.candidate, h.rows), heats, len(heats))
+            scored = [runner.with_scores(list(chain(*ran))) for runner in pack]
+            pack = standings(scored, len(course), CONFIDENCE)
+            ctx.report(best=pack[0].mean)
     return pack[0].candidate
 
 

@@ -1,7 +1,6 @@
 """The teacher's part: it names new task types and formats, and proposes a format to try."""
 
 import re
-from collections.abc import Mapping
 from dataclasses import replace
 
 from pydantic import BaseModel
@@ -9,63 +8,84 @@ from pydantic import BaseModel
 from burnish.models.client import message
 from burnish.nodes.context import Context
 from burnish.nodes.programs.post import envelope, suggest_format
-from burnish.nodes.proposals import brief
+from burnish.nodes.proposals import brief, taken_words
 from burnish.tasks.policy import Cells, Format, Policy
 from burnish.tasks.transcript import Message
 
 NEW = "new"
 MOST_TYPES, MOST_FORMATS = 8, 20
-LONGEST_DESCRIPTION = 200
+LONGEST_DESCRIPTION = 160
+TRIES = 2
+"""How often in one step the teacher is asked for something new."""
+
+_EXAMPLE_SKILL = "weighing two options"
+_EXAMPLE = [
+    message("user", "From: buyer\nTo: adviser\nMessage:\nShould we lease the van or buy it?"),
+    message(
+        "assistant", f'{{"kind_of_task": "comparison", "skill_that_it_needs": "{_EXAMPLE_SKILL}"}}'
+    ),
+]
 
 
-class Named(BaseModel):
-    name: str
-    description: str
+class TaskType(BaseModel):
+    kind_of_task: str
+    skill_that_it_needs: str
+
+
+class Notation(BaseModel):
+    notation: str
+    how_that_notation_is_laid_out: str
 
 
 def type_offer(policy: Policy, grows: bool) -> dict[str, str]:
     return {NEW: "none of the others fits"} if grows and len(policy.types) < MOST_TYPES else {}
 
 
-async def add_type(ctx: Context, policy: Policy, mail: Message) -> tuple[Policy, str]:
-    """With the name of the message's type, which is the first one if the teacher finds none."""
+async def add_type(ctx: Context, policy: Policy, mail: Message) -> tuple[Policy, str | None]:
+    """With the name of the message's type, unless the teacher gives none that can be used."""
     job = (
-        "Name the type of task that this message sets its receiver, in two or three words that "
-        "would fit many other messages. Describe that type in one short sentence."
+        "Name the type of task that the message sets its receiver, and describe that type in a few "
+        "words. It must fit many other messages, so mention nothing from this one."
     )
-    if type_offer(policy, True) and (named := await _name(ctx, job, policy.types, policy, mail)):
-        name, description = named
-        return replace(
-            policy, types=policy.types | {name: policy.types.get(name, description)}
-        ), name
-    return policy, next(iter(policy.types), "")
+    full = len(policy.types) >= MOST_TYPES
+    if full or not (named := await _name(ctx, job, TaskType, policy, mail)):
+        return policy, None
+    name, description = named
+    types = policy.types | {name: policy.types.get(name, description)}
+    return replace(policy, types=types), name
 
 
-async def add_format(ctx: Context, policy: Policy, mail: Message) -> tuple[Policy, str]:
+async def add_format(ctx: Context, policy: Policy, mail: Message) -> tuple[Policy, str | None]:
     job = (
-        "Name a format, such as a notation or a layout, in which messages like this one would be "
-        "clearer to their receiver. Describe the format, and not the message, in a few words."
+        "Name a notation or layout in which such messages would be clearer, and describe it in a few "
+        f"words. Mention nothing from this message. These are taken: {', '.join(policy.formats)}."
     )
-    if len(policy.formats) < MOST_FORMATS and (
-        named := await _name(ctx, job, policy.formats, policy, mail)
-    ):
-        name, guide = named
-        shape = policy.formats.get(name, Format(f"{name.replace('_', ' ')} ({guide})"))
-        return replace(policy, formats=policy.formats | {name: shape}), name
-    return policy, next(iter(policy.formats))
+    full = len(policy.formats) >= MOST_FORMATS
+    if full or not (named := await _name(ctx, job, Notation, policy, mail)):
+        return policy, None
+    name, layout = named
+    shape = policy.formats.get(name, Format(f"{name.replace('_', ' ')} ({layout})"))
+    return replace(policy, formats=policy.formats | {name: shape}), name
 
 
 async def _name(
-    ctx: Context, job: str, known: Mapping[str, object], policy: Policy, mail: Message
+    ctx: Context, job: str, shape: type[BaseModel], policy: Policy, mail: Message
 ) -> tuple[str, str] | None:
-    taken = f" These are known already: {', '.join(known)}." if known else ""
-    shown = envelope(policy, replace(mail, type=None))
-    turns = [message("system", job + taken), message("user", shown)]
-    if not (named := await ctx.teacher.structured(turns, Named, brief(ctx, 0.0))):
+    """A small teacher tends to retell the message, or to copy the example. Both are refused."""
+    turns = [
+        message("system", job),
+        *(_EXAMPLE if shape is TaskType else ()),
+        message("user", envelope(policy, replace(mail, type=None))),
+    ]
+    if not (reply := await ctx.teacher.structured(turns, shape, brief(ctx, 0.0))):
         return None
-    name = "_".join(re.findall(r"[^\W_]+", named.name.casefold())[:4])[:40]
-    description = " ".join(named.description.split())[:LONGEST_DESCRIPTION]
-    return (name, description) if name not in ("", NEW) and description else None
+    title, description = (" ".join(text.split()) for text in reply.model_dump().values())
+    name = "_".join(re.findall(r"[^\W_]+", title.casefold())[:4])[:40]
+    retold = taken_words(f"{title} {description}", mail.text, job, ctx.rows)
+    unfit = name in ("", NEW) or description in ("", _EXAMPLE_SKILL)
+    if unfit or len(description) > LONGEST_DESCRIPTION or len(retold) > 1 or name in retold:
+        return None
+    return name, description
 
 
 def record_of(cells: Cells) -> str:

@@ -49,11 +49,16 @@ async def classify_messages(
 ) -> tuple[Policy, list[Episode]]:
     offer = discovery.type_offer(policy, study.grows)
     episodes = await _on_mail(ctx, episodes, lambda m: post.classify(ctx.model, policy, m, offer))
-    for n, episode in enumerate(episodes):
-        if (mail := episode.waiting) and mail.type == NEW:  # One at a time, so each sees the last.
+    unfit = [n for n, e in enumerate(episodes) if e.waiting and e.waiting.type == NEW]
+    for n in unfit[: discovery.TRIES]:  # One at a time, so that each sees the last.
+        if mail := episodes[n].waiting:
             policy, name = await discovery.add_type(ctx, policy, mail)
-            episodes[n] = replace(episode, waiting=replace(mail, type=name))
-    return policy, episodes
+            episodes[n] = replace(episodes[n], waiting=replace(mail, type=name or NEW))
+
+    async def again(mail: Message) -> Message:
+        return await post.classify(ctx.model, policy, mail) if mail.type == NEW else mail
+
+    return policy, await _on_mail(ctx, episodes, again)
 
 
 async def format_messages(ctx: Context, policy: Policy, episodes: list[Episode]) -> list[Episode]:

@@ -21,7 +21,7 @@ Array = NDArray[np.float64]
 SWEEPS = 30
 PRIOR_VISITS = 4.0
 """How many visits the wider average counts for, when a cell's own mean is drawn toward it."""
-SURE, SURER = 1.0, 2.0
+SURE, SURER = 0.5, 1.0
 """The standard errors by which a format must lead: for a receiver, and for one of its types."""
 
 

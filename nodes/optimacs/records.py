@@ -1,5 +1,6 @@
 """What the nodes of the learning loop hand each other."""
 
+import math
 from dataclasses import dataclass, field
 
 from burnish.nodes.race import Runner
@@ -54,6 +55,8 @@ class Study:
     batch: int
     """The rows of a round."""
     by_receiver: bool
+    price: float
+    """The reward that is lost by doubling the champion's tokens per answer."""
     round: int = 1
     dealt: list[str] = field(default_factory=list)
     """The ids of the rows that have had their turn."""
@@ -61,6 +64,10 @@ class Study:
     @property
     def grows(self) -> bool:
         return self.round <= self.growing
+
+    def reward(self, score: float, tokens: float) -> float:
+        usual = self.champion.tokens / len(self.champion.scores) or math.inf
+        return 2 * score - 1 - self.price * min(tokens / usual - 1, 10)
 
     def table_of(self, receiver: str) -> str:
         return receiver if self.by_receiver else ANYONE

@@ -83,10 +83,13 @@ class _Selector:
             [*questions],
             ctx.scorer.at_once,
         )
-        for (text, mail), name in zip(questions.items(), names, strict=True):
-            if name == NEW:
-                self.policy, name = await discovery.add_format(ctx, self.policy, mail)
-            self.proposals[text] = name
+        self.proposals = dict(zip(questions, names, strict=True))
+        invented: list[str] = []
+        for text in [text for text, name in self.proposals.items() if name == NEW]:
+            if len(invented) < discovery.TRIES:
+                self.policy, name = await discovery.add_format(ctx, self.policy, questions[text])
+                invented.append(name or PLAIN)
+            self.proposals[text] = invented[-1]
 
     def sample(self, mail: Message, behaviour: Behaviour, proposal: str | None) -> Step:
         chances = behaviour.chances(post.cells_of(self.policy, mail.receiver, mail.type), proposal)

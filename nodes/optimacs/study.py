@@ -17,6 +17,7 @@ from burnish.tasks.policy import FORMATS, Policy
 from burnish.tasks.transcript import USER, Message
 
 DRAFTED_TYPES, DRAFTED_FORMATS = 3, 1
+SMALLEST_ROUND = 8
 ANSWERS_PER_ROW = {"program": 2.5, "single": 10.0}
 """What a row of a round costs, in plain answers. It sizes the rounds to the budget."""
 
@@ -32,6 +33,7 @@ async def draft_policy(
     formats: Formats = tuple(FORMATS),
     rows: PositiveInt = 200,
     by_receiver: bool = True,
+    price: NonNegativeFloat = 0.1,
 ) -> tuple[Study, Policy, list[Outcome]]:
     """`episodes` and `rows` shrink to fit the budget. A champion's types and formats stay."""
     course = ctx.random.sample(ctx.rows, max(1, min(rows, len(ctx.rows), ctx.answers // 8)))
@@ -51,10 +53,11 @@ async def draft_policy(
     policy = replace(policy, types=policy.types or {"general": "any message"})
     affordable = (ctx.answers - 3 * len(course)) / _cost_of_row(ctx)
     total = max(1, int(min(episodes, affordable)))
-    rounds = min(rounds, total)
+    rounds = max(1, min(rounds, total // SMALLEST_ROUND))
     holder, growing = Runner(champion).with_scores(scores), math.ceil(expansion * rounds)
     ctx.report(round=1, best=holder.mean)
-    return Study(holder, course, rounds, growing, total // rounds, by_receiver), policy, []
+    study = Study(holder, course, rounds, growing, total // rounds, by_receiver, price)
+    return study, policy, []
 
 
 def _cost_of_row(ctx: Context) -> float:
@@ -68,12 +71,10 @@ def learn_values(
     episodes: list[Episode],
     experience: list[Outcome],
     estimator: Literal["regret", "paper", "none"] = "regret",
-    price: NonNegativeFloat = 0.1,
     margin: NonNegativeFloat = 30.0,
 ) -> tuple[Study, Policy, list[Outcome], Candidate, Status]:
-    """`price` is the reward that is lost by doubling the champion's tokens per answer."""
     champion, alone = study.champion.candidate, not ctx.spec.program
-    outcomes = _outcomes(study, episodes, price, paired=alone and estimator == "regret")
+    outcomes = _outcomes(study, episodes, paired=alone and estimator == "regret")
     if estimator == "regret":
         experience = experience + outcomes
         policy = estimators.regret_corrected(policy, experience, champion.policy)
@@ -97,12 +98,9 @@ def learn_values(
     )
 
 
-def _outcomes(
-    study: Study, episodes: list[Episode], price: float, *, paired: bool
-) -> list[Outcome]:
+def _outcomes(study: Study, episodes: list[Episode], *, paired: bool) -> list[Outcome]:
     """Where formats met on the same rows, how hard each row was is taken out of their rewards."""
-    usual = study.champion.tokens / len(study.champion.scores) or math.inf
-    rewards = [2 * e.score - 1 - price * min(e.tokens / usual - 1, 10) for e in episodes]
+    rewards = [study.reward(episode.score, episode.tokens) for episode in episodes]
     if paired:
         by_row: dict[str, list[float]] = {}
         for episode, reward in zip(episodes, rewards, strict=True):
@@ -117,14 +115,14 @@ def _outcomes(
 
 
 async def keep_if_better(ctx: Context, study: Study, learnt: Candidate) -> Candidate:
-    """The champion stays, unless the policy scores higher on the course, or as high for less."""
+    """The champion stays, unless the policy is no worse on the course and earns more reward."""
     holder, held = study.champion, study.champion.candidate.policy
     if not (learnt.policy and learnt.policy.used):
         learnt = learnt.with_policy("plain messages", None)
     elif held and held.chooser == "table" and held.choices == learnt.policy.choices:
         return holder.candidate
     winner = await challenge(ctx, holder, learnt, study.course)
-    best = max(holder, winner, key=lambda runner: (runner.total, -runner.tokens))
+    best = max(holder, winner, key=lambda r: study.reward(r.mean, r.tokens / len(r.scores)))
     ctx.report(best=best.mean)
     return best.candidate
 
