@@ -26,9 +26,7 @@ def main() -> None:
     parser.add_argument("--first", type=int, default=0)
     options = parser.parse_args()
     seeds = range(options.first, options.first + options.seeds)
-    print(
-        "| process | default: median | mean | `paper`: median | mean | ratio of medians | unfinished |"
-    )
+    print("| process | default: median | mean | `paper`: median | mean | ratio | unfinished |")
     print("| --- " * 7 + "|")
     with ProcessPoolExecutor() as pool:
         for name in PROCESSES:

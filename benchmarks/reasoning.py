@@ -13,7 +13,7 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
-from bench import MODEL, Bench, endpoints, paired_p
+from bench import MODEL, TEACHER, Bench, endpoints, paired_p
 from prepare import TASKS, prepare
 from ruamel.yaml import YAML
 

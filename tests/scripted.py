@@ -90,7 +90,7 @@ class Scripted:
         finally:
             with self.lock:
                 self.in_flight -= 1
-        size = sum(len(turn["content"]) for turn in body["messages"]) // 4 + 1
+        size = sum(len(turn["content"] or "") for turn in body["messages"]) // 4 + 1
         return completion(reply, usage=(size, 2)) if isinstance(reply, str) else reply
 
 

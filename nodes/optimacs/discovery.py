@@ -57,8 +57,9 @@ async def add_type(ctx: Context, policy: Policy, mail: Message) -> tuple[Policy,
 
 async def add_format(ctx: Context, policy: Policy, mail: Message) -> tuple[Policy, str | None]:
     job = (
-        "Name a notation or layout in which such messages would be clearer, and describe it in a few "
-        f"words. Mention nothing from this message. These are taken: {', '.join(policy.formats)}."
+        "Name a notation or layout in which such messages would be clearer, and describe it in a "
+        "few words. Mention nothing from this message. "
+        f"These are taken: {', '.join(policy.formats)}."
     )
     full = len(policy.formats) >= MOST_FORMATS
     if full or not (named := await _name(ctx, job, Notation, policy, mail)):

@@ -8,10 +8,10 @@ import uuid
 from collections.abc import Mapping
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from functools import cache
-from typing import Any
+from functools import cache, cached_property, partial
+from typing import Any, get_type_hints
 
-from langchain_core.messages import BaseMessage
+from langchain_core.messages import BaseMessage, HumanMessage
 from langchain_core.runnables.config import var_child_runnable_config
 from langsmith import tracing_context
 
@@ -60,47 +60,46 @@ class OwnCode:
         var_child_runnable_config.set(None)  # Or it would be a subgraph of the method that runs it.
         try:
             with tracing_context(enabled=False):
-                return _text(await _call(self.code.target, own.talk.row)), None
+                return _text(await self._call(own.talk.row)), None
         except (Exception, SystemExit) as error:
             return "", f"{self.code.name} raised {type(error).__name__}: {error}"
 
+    @cached_property
+    def _takes(self) -> list[str]:
+        """The keys of a graph's state or a chain's input, or a function's parameters."""
+        target = self.code.target
+        if builder := getattr(target, "builder", None):
+            return list(get_type_hints(builder.input_schema))
+        if hasattr(target, "ainvoke"):
+            return list(target.get_input_jsonschema().get("properties", {}))
+        return list(inspect.signature(target).parameters)
 
-async def _call(target: Any, row: Row) -> Any:
-    if hasattr(target, "ainvoke"):
-        thread = {"configurable": {"thread_id": uuid.uuid4().hex}}  # For one with a checkpointer.
-        return await target.ainvoke(_state(target, row), thread)
-    parameters = inspect.signature(target).parameters
-    named = _columns(parameters, row)
-    arguments = ((), named) if len(named) == len(row.values) > 1 else ((row.input,), {})
-    result = await asyncio.to_thread(target, *arguments[0], **arguments[1])
-    return await result if inspect.isawaitable(result) else result
+    async def _call(self, row: Row) -> Any:
+        target, values = self.code.target, {fold(name): text for name, text in row.values.items()}
+        named = {name: values[fold(name)] for name in self._takes if fold(name) in values}
+        whole = bool(named) and len(named) == len(values)
+        if hasattr(target, "ainvoke"):
+            thread = {
+                "configurable": {"thread_id": uuid.uuid4().hex}
+            }  # It may have a checkpointer.
+            return await target.ainvoke(self._state(row, named, whole=whole), thread)
+        by_name = whole and len(named) > 1
+        result = await asyncio.to_thread(
+            partial(target, **named) if by_name else partial(target, row.input)
+        )
+        return await result if inspect.isawaitable(result) else result
 
-
-def _columns(names: Mapping[str, Any], row: Row) -> dict[str, str]:
-    values = {fold(column): value for column, value in row.values.items()}
-    return {name: values[fold(name)] for name in names if fold(name) in values}
-
-
-_input_keys: dict[int, tuple[Any, dict[str, Any]]] = {}
-
-
-def _state(graph: Any, row: Row) -> Any:
-    if id(graph) not in _input_keys:  # Its schema is slow to make. It is kept, so its id is too.
-        _input_keys[id(graph)] = graph, graph.get_input_jsonschema().get("properties", {})
-    keys = _input_keys[id(graph)][1]
-    state: dict[str, Any] = _columns(keys, row)
-    if "messages" in keys:
-        return state | {"messages": [("user", row.input)]}
-    if state and len(state) == len(row.values):
-        return state
-    for key in [*keys] if len(keys) == 1 else [k for k in ("input", "question") if k in keys]:
-        return {key: row.input}
-    if keys:
+    def _state(self, row: Row, named: dict[str, Any], *, whole: bool) -> Any:
+        if "messages" in (keys := self._takes):
+            return named | {"messages": [HumanMessage(row.input)]}
+        if whole or not keys:
+            return named or row.input
+        if fitting := [key for key in keys if len(keys) == 1 or key in ("input", "question")]:
+            return {fitting[0]: row.input}
         raise TypeError(
             f"its state has {', '.join(keys)}, and none is `messages`, `input` or named as each "
             "column; give `program` a function that invokes it"
         )
-    return row.input
 
 
 def _text(result: Any) -> str:

@@ -47,6 +47,7 @@ def test_every_column_is_documented():
 
 def test_any_duckdb_opens_the_same_views(project):
     project.run()
+    project.run(method="fixed_format")
     shell = duckdb.connect().execute(project.command("views").stdout)
     for table in TABLES:
         sql = f"SELECT id FROM {table} ORDER BY id"
