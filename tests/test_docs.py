@@ -5,6 +5,7 @@ import re
 import pytest
 
 import burnish
+from tests.nodes.optimacs.post_office import office
 from tests.nodes.quasi_gan.players import cast
 from tests.project import ROOT
 
@@ -35,6 +36,20 @@ def test_the_query_of_quasi_gan_shows_each_part_of_a_step(project, endpoint):
     assert all(any(step[column] for step in steps) for column in steps[0])
 
 
+def test_the_query_of_optimacs_shows_the_champions_choices(project, endpoint):
+    endpoint.script = office()
+    project.run(method={"use": "optimacs", "with": {"begin": {"formats": ["table"]}}})
+    assert {row["format"] for row in burnish.sql(blocks("optimacs.md", "sql")[0])} == {"table"}
+
+
+def test_the_programs_are_the_examples():
+    assert blocks("programs.md", "yaml")[1] in (ROOT / "examples/team/task.yaml").read_text()
+    folder = ROOT / "examples/langgraph-agent"
+    before, after = ({*(folder / f).read_text().splitlines()} for f in ("before.py", "agent.py"))
+    changed = {f"-{line}" for line in before - after} | {f"+{line}" for line in after - before}
+    assert changed == {*blocks("programs.md", "diff")[0].splitlines()}
+
+
 def test_the_python_examples_run(project, endpoint):
     for page in ("commands.md", "using.md"):
         exec(blocks(page, "python")[0], {})
@@ -42,7 +57,7 @@ def test_the_python_examples_run(project, endpoint):
     assert last == {"My parcel has not come", "One input", "Another"}
 
 
-@pytest.mark.parametrize("method", ["gwo", "quasi_gan"])
+@pytest.mark.parametrize("method", ["gwo", "quasi_gan", "optimacs"])
 def test_the_drawing_is_the_graph(project, method):
     assert blocks(f"{method}.md", "mermaid") == [project.command("graph", method).stdout]
 

@@ -78,7 +78,7 @@ def test_a_langgraph_agent_is_tuned_killed_resumed_and_used(project, endpoint):
     "code",
     [
         "def run(text): return llm.invoke(text).content",
-        "async def run(text): return await llm.ainvoke([('system', 'Classify the message.'), text])",
+        "async def run(t): return await llm.ainvoke([('system', 'Classify the message.'), t])",
         "async def run(text): return {'answer': llm.invoke(text).text}",
         "def run(text): return burnish.chat_model('late', 'Classify.').batch([text])[0]",
         "from langchain_core.prompts import ChatPromptTemplate as T\n"
