@@ -13,8 +13,8 @@ nodes:
   learn:
     use: learn_values
     in: {study: study, policy: policy, episodes: episodes, experience: experience}
-    out: [study, policy, experience, candidate, status]
-  keep: {use: keep_if_better, in: {study: study, learnt: candidate}, out: [candidate]}
+    out: [study, policy, experience, learnt, candidate, status]
+  keep: {use: keep_if_better, in: {study: study, learnt: learnt}, out: [candidate]}
 edges:
   - {from: START, to: begin}
   - {from: begin, to: deal}
@@ -25,7 +25,7 @@ edges:
   - from: send
     switch: turn
     cases: {message: classify, answered: learn}
-    limit: {visits: 5000, then: keep}
+    limit: {visits: 5000, then: learn}
   - from: learn
     switch: status
     cases: {again: deal, done: keep}

@@ -4,6 +4,7 @@ To go one message further, the program runs again from its start with the choice
 Its earlier calls are replayed from the journal, so only the new ones are paid for.
 """
 
+from collections import Counter
 from collections.abc import Awaitable, Callable
 from dataclasses import replace
 from typing import Literal
@@ -34,13 +35,12 @@ class _Undecided(BurnishError):
 
 
 async def deal_rows(ctx: Context, study: Study, policy: Policy) -> tuple[Study, list[Episode]]:
-    """No row comes twice before all have come once. Each episode runs up to its first message."""
-    dealt = set(study.dealt)
-    fresh = [row for row in ctx.rows if row.id not in dealt]
-    if len(fresh) < study.batch:
-        fresh, dealt = ctx.rows, set()
-    rows = ctx.random.sample(fresh, min(study.batch, len(fresh)))
-    study = replace(study, dealt=sorted(dealt | {row.id for row in rows}))
+    """Each episode runs up to its first message. The course is left out, if rows can be spared."""
+    spared = {row.id for row in study.course} if len(ctx.rows) >= 3 * len(study.course) else ()
+    turns = Counter(study.dealt)
+    deck = [row for row in ctx.random.sample(ctx.rows, len(ctx.rows)) if row.id not in spared]
+    rows = sorted(deck, key=lambda row: turns[row.id])[: study.batch]
+    study = replace(study, dealt=study.dealt + [row.id for row in rows])
     return study, await _advance(ctx, study, policy, [Episode(row) for row in rows])
 
 

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from burnish.nodes.optimacs.behaviour import greedy
 from burnish.nodes.optimacs.records import Outcome
 from burnish.nodes.programs.post import cells_of
-from burnish.tasks.policy import PLAIN, Cell, Cells, Policy
+from burnish.tasks.policy import ANYONE, PLAIN, Cell, Cells, Policy
 
 Array = NDArray[np.float64]
 
@@ -23,6 +23,8 @@ PRIOR_VISITS = 4.0
 """How many visits the wider average counts for, when a cell's own mean is drawn toward it."""
 SURE, SURER = 0.5, 1.0
 """The standard errors by which a format must lead: for a receiver, and for one of its types."""
+CLEAR = 2.0
+"""Those by which it must lead every other, for learning to stop early."""
 
 
 def tally(policy: Policy, outcomes: Iterable[Outcome], *, votes: bool = False) -> Policy:
@@ -113,7 +115,8 @@ def regret_corrected(policy: Policy, outcomes: Sequence[Outcome], before: Policy
     noise = float(np.sqrt(np.mean((returns - values[state, action]) ** 2)))
     choices: dict[str, dict[str, str]] = {receiver: {} for receiver in receivers}
     for n, (receiver, kind) in enumerate(places):
-        held = before.choices_for(receiver).get(kind, PLAIN) if before else PLAIN
+        own = before.choices_for(receiver) if before else {}
+        held = own.get(kind) or own.get(ANYONE, PLAIN)
         best = _leader(shared[n], (together @ visits)[n], format_of.get(held, 0), SURE * noise)
         choices[receiver][kind] = formats[_leader(values[n], visits[n], best, SURER * noise)]
         row = policy.cells[receiver][kind]
@@ -138,6 +141,20 @@ def _leader(values: Array, visits: Array, holder: int, noise: float) -> int:
 
 def separated(policy: Policy, margin: float) -> bool:
     """A.12's test of convergence: for every type, the best format's wins lead all others'."""
-    rows = [row for by_type in policy.cells.values() for row in by_type.values()]
-    tops = ([*sorted((cell.wins for cell in row.values()), reverse=True), 0] for row in rows)
-    return bool(rows) and all(wins[0] - wins[1] > margin for wins in tops)
+    wins = ([*sorted((cell.wins for cell in cells), reverse=True), 0] for cells in _rows(policy))
+    return all(best - second > margin for best, second, *_ in wins)
+
+
+def clear(policy: Policy) -> bool:
+    """The same for values. Wins would favour whichever format is tried most."""
+
+    def leads(best: Cell, other: Cell) -> bool:
+        error = math.sqrt(1 / best.visits + 1 / other.visits)  # At most, for rewards of 1 and -1.
+        return best.value - other.value > CLEAR * error
+
+    ranked = (sorted(cells, key=lambda cell: -cell.value) for cells in _rows(policy))
+    return all(others and all(leads(best, o) for o in others) for best, *others in ranked)
+
+
+def _rows(policy: Policy) -> list[list[Cell]]:
+    return [[*row.values()] for by_type in policy.cells.values() for row in by_type.values()]

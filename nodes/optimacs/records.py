@@ -41,6 +41,12 @@ class Outcome:
     steps: tuple[Step, ...]
     score: float
     reward: float
+    row_id: str = ""
+
+    @property
+    def identity(self) -> tuple[str, ...]:
+        """Equal episodes are replayed from the journal, so a second one is no new evidence."""
+        return self.row_id, *(step.format for step in self.steps)
 
 
 @dataclass(frozen=True)

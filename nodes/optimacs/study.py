@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import replace
+from itertools import chain
 from statistics import fmean
 from typing import Annotated, Literal
 
@@ -11,7 +12,7 @@ from burnish.nodes.context import Context
 from burnish.nodes.optimacs import discovery, estimators
 from burnish.nodes.optimacs.baselines import Formats, blank_policy
 from burnish.nodes.optimacs.records import Episode, Outcome, Study
-from burnish.nodes.race import Runner, challenge
+from burnish.nodes.race import Runner
 from burnish.tasks.candidate import SOLO, Candidate
 from burnish.tasks.policy import FORMATS, Policy
 from burnish.tasks.transcript import USER, Message
@@ -72,11 +73,12 @@ def learn_values(
     experience: list[Outcome],
     estimator: Literal["regret", "paper", "none"] = "regret",
     margin: NonNegativeFloat = 30.0,
-) -> tuple[Study, Policy, list[Outcome], Candidate, Status]:
+) -> tuple[Study, Policy, list[Outcome], Candidate, Candidate, Status]:
+    """The second candidate stands if the budget ends here. The default's must be checked first."""
     champion, alone = study.champion.candidate, not ctx.spec.program
     outcomes = _outcomes(study, episodes, paired=alone and estimator == "regret")
     if estimator == "regret":
-        experience = experience + outcomes
+        experience = list({one.identity: one for one in experience + outcomes}.values())
         policy = estimators.regret_corrected(policy, experience, champion.policy)
     elif estimator == "paper":
         learn = estimators.score_table if alone else estimators.importance_sampling
@@ -85,17 +87,16 @@ def learn_values(
         policy = replace(estimators.tally(policy, outcomes), chooser="llm_or_rare")
     ctx.report(round=study.round, explored=fmean(episode.score for episode in episodes))
     needed = study.batch * _cost_of_row(ctx) + 2 * len(study.course)
-    settled = not study.grows and alone and estimators.separated(policy, margin)
+    apart = (
+        estimators.separated(policy, margin) if estimator == "paper" else estimators.clear(policy)
+    )
+    settled = alone and apart and not study.grows
     frozen = estimator == "none" and study.round >= study.growing  # Nothing is left to change.
     done = study.round == study.rounds or ctx.answers_left() < needed or settled or frozen
     learnt = champion.with_policy(f"round {study.round}'s policy", policy)
-    return (
-        replace(study, round=study.round + 1),
-        policy,
-        experience,
-        learnt,
-        "done" if done else "again",
-    )
+    standing = champion if estimator == "regret" else learnt
+    study = replace(study, round=study.round + 1)
+    return study, policy, experience, learnt, standing, "done" if done else "again"
 
 
 def _outcomes(study: Study, episodes: list[Episode], *, paired: bool) -> list[Outcome]:
@@ -109,7 +110,12 @@ def _outcomes(study: Study, episodes: list[Episode], *, paired: bool) -> list[Ou
         luck = [fmean(by_row[episode.row.id]) - level for episode in episodes]
         rewards = [reward - own for reward, own in zip(rewards, luck, strict=True)]
     return [
-        Outcome(tuple(replace(s, receiver=study.table_of(s.receiver)) for s in e.steps), e.score, r)
+        Outcome(
+            tuple(replace(s, receiver=study.table_of(s.receiver)) for s in e.steps),
+            e.score,
+            r,
+            e.row.id,
+        )
         for e, r in zip(episodes, rewards, strict=True)
     ]
 
@@ -121,8 +127,11 @@ async def keep_if_better(ctx: Context, study: Study, learnt: Candidate) -> Candi
         learnt = learnt.with_policy("plain messages", None)
     elif held and held.chooser == "table" and held.choices == learnt.policy.choices:
         return holder.candidate
-    winner = await challenge(ctx, holder, learnt, study.course)
-    best = max(holder, winner, key=lambda r: study.reward(r.mean, r.tokens / len(r.scores)))
+    if not (table := await ctx.scorer.sweep([holder.candidate, learnt], study.course)):
+        return holder.candidate
+    old, new = (Runner(c).with_scores(list(chain(*table))) for c in (holder.candidate, learnt))
+    before, after = (study.reward(r.mean, r.tokens / len(table)) for r in (old, new))
+    best = new if after > before and new.total >= old.total else old
     ctx.report(best=best.mean)
     return best.candidate
 
