@@ -7,7 +7,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from concurrent.futures import Future
 from contextlib import ExitStack, contextmanager
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any, Self
 
@@ -23,7 +23,13 @@ from burnish.models.connect import open_endpoints
 from burnish.models.endpoint import Endpoint
 from burnish.models.requests import body_for, request_for
 from burnish.nodes.programs.chat_model import Line, line
-from burnish.nodes.programs.conversation import Conversation, Program, chat_for
+from burnish.nodes.programs.conversation import (
+    Conversation,
+    Program,
+    Script,
+    chat_for,
+    single_agent,
+)
 from burnish.nodes.programs.prompts import answer_in, one_of, with_demos
 from burnish.tasks.answers import Labels
 from burnish.tasks.candidate import Candidate
@@ -33,6 +39,7 @@ from burnish.tasks.pool import Pool
 from burnish.tasks.rows import Row
 from burnish.tasks.spec import Budget
 from burnish.tasks.task import models_of, require
+from burnish.usercode import forget_helpers
 
 Input = str | Mapping[str, Any]
 """The value of the input's one column, a value for each column, or else the whole message."""
@@ -41,17 +48,14 @@ Input = str | Mapping[str, Any]
 class Champion:
     """Call it with an input to get the answer. It is safe to share between threads."""
 
-    def __init__(self, exported: Export, source: Path, code: Code | None = None) -> None:
+    def __init__(self, exported: Export, source: Path) -> None:
         self.exported, self.version, self._source = exported, exported.version, source
-        self._candidate, program = Candidate.from_body(exported.candidate), exported.program
+        self._candidate = Candidate.from_body(exported.candidate)
         self._pools = {name: Pool(demos) for name, demos in exported.pools.items()}.__getitem__
-        self._models = models_of(exported.model, program)
+        self._models = models_of(exported.model, exported.program)
         self._refused = defaultdict[str, set[str]](set, model=set(exported.refused))
         reader = BUILT_IN.get(exported.metric, lambda _: Metric())
         self._metric = Label(Labels(exported.labels)) if exported.labels else reader([])
-        if program and program.is_code and not code:
-            code = load_code(str(program.use), source.parent, self._at("program"))
-        self._code, self._script = code, script_for(program, code, exported.input)
         self._lock, self._stack = threading.Lock(), ExitStack()
         self._open: tuple[BlockingPortal, dict[str, Endpoint]] | None = None
         weakref.finalize(self, self._stack.close)
@@ -77,11 +81,11 @@ class Champion:
     @contextmanager
     def active(self) -> Iterator[None]:
         """For one answer, your own code's `burnish.chat_model`s are this champion's agents."""
-        if not self._code:
+        if not ((program := self.exported.program) and program.is_code):
             raise BadInput(f"{self._source}: `active` is for a task whose program is your own code")
         portal, endpoints = self._opened()
-        talk = Conversation(self._program(endpoints), self._candidate, Row.of(""))
-        own = Line(talk, self._code, portal.call(asyncio.get_running_loop))
+        talk = Conversation(self._program(endpoints, single_agent), self._candidate, Row.of(""))
+        own = Line(talk, Code(str(program.use)), portal.call(asyncio.get_running_loop))
         token = line.set(own)
         try:
             yield
@@ -101,6 +105,15 @@ class Champion:
     def __exit__(self, *_: object) -> None:
         self.close()
 
+    @cached_property
+    def _script(self) -> Script:
+        """Code is imported at its first use, so that it may itself load this champion."""
+        program, code = self.exported.program, None
+        if program and program.is_code:
+            forget_helpers()
+            code = load_code(str(program.use), self._source.parent, self._at("program"))
+        return script_for(program, code, self.exported.input)
+
     def _at(self, *keys: str) -> str:
         return f"{self._source}: {'.'.join(keys)}"
 
@@ -118,7 +131,7 @@ class Champion:
                 self._open = portal, endpoints
             return self._open
 
-    def _program(self, endpoints: dict[str, Endpoint]) -> Program:
+    def _program(self, endpoints: dict[str, Endpoint], script: Script) -> Program:
         """Each answer has clients of its own, so that an outage does not outlast itself."""
         calls = CallLog(None, Budget())
         calls.refused = self._refused
@@ -126,12 +139,14 @@ class Champion:
             role: Client(role, self._models[role][0], endpoint, calls)
             for role, endpoint in endpoints.items()
         }
-        return Program(self._script, clients, self._metric, self._pools)
+        return Program(script, clients, self._metric, self._pools)
 
     def _submit(self, given: Input) -> Future[str]:
-        row, (portal, endpoints) = self._row(given), self._opened()
-        return portal.start_task_soon(self._answer, endpoints, row)
+        with self._lock:
+            row, script = self._row(given), self._script
+        portal, endpoints = self._opened()
+        return portal.start_task_soon(self._answer, endpoints, script, row)
 
-    async def _answer(self, endpoints: dict[str, Endpoint], row: Row) -> str:
-        reply = await self._program(endpoints)(self._candidate, row)
+    async def _answer(self, endpoints: dict[str, Endpoint], script: Script, row: Row) -> str:
+        reply = await self._program(endpoints, script)(self._candidate, row)
         return answer_in(reply, self._candidate, self.exported.metric, self._metric)

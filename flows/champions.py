@@ -27,7 +27,10 @@ def fitted(candidate: Candidate, seed: Candidate, task: Task) -> Candidate:
     Code may make an agent that has not been seen yet, so there none is dropped.
     """
     unseen = {n: a for n, a in candidate.agents.items() if task.code and n not in seed.agents}
-    own = {name: candidate.agents.get(name, agent) for name, agent in seed.agents.items()}
+    own = {
+        name: candidate.agents.get(name, agent).following(agent.written)
+        for name, agent in seed.agents.items()
+    }
     return replace(candidate, agents=unseen | own)
 
 

@@ -8,6 +8,7 @@ from pydantic import TypeAdapter, ValidationError, model_validator
 from burnish.documents import Strict, reading
 from burnish.errors import BadInput
 from burnish.flows.champions import champion_at, stored_pools
+from burnish.graphs.team import check_team
 from burnish.nodes.programs.prompts import shown_keys
 from burnish.storage.home import Home
 from burnish.storage.query import query
@@ -47,6 +48,8 @@ class Export(Strict):
 
 
 def export(home: Home, task: Task, version: int | None = None) -> Export:
+    if task.program and task.team_document:
+        check_team(task.team_document, task.program)
     spec, pools = task.spec, stored_pools(home)
     version = latest_version(home, spec.name) if version is None else version
     champion = champion_at(home, task, version)

@@ -270,6 +270,12 @@ class Job:
     @property
     def notes(self) -> list[str]:
         notes = list(self.task.split.notes)
+        for name, agent in self.seed.agents.items():
+            if self.champion.agents.get(name, agent).written != agent.written:
+                notes.append(
+                    f"You have edited the prompt of '{name}', whose champion has a rewritten one. "
+                    "That stays in use until a run promotes another, or you roll back."
+                )
         if self.kind == "run" and len(self.rows) < FEW_ROWS:
             notes.append(
                 f"With {len(self.rows)} rows, the gate can confirm only a very large gain."

@@ -84,7 +84,8 @@ class Stages:
         job = self.job
         if job.kind == "run":
             return bool(job.task.program or job.champion.policy)
-        return bool((job.refiner or job.temperatures) and not job.champion.agents)
+        changes_agents = job.temperatures or (job.refiner and not job.champion.agents)
+        return bool(job.task.code and changes_agents)
 
     async def survey(self) -> None:
         """The job is planned again with what it finds."""

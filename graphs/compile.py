@@ -19,6 +19,7 @@ from burnish.graphs.graph import Graph, Step
 from burnish.graphs.recorder import Recorder
 from burnish.graphs.schema import GraphSpec
 from burnish.nodes.context import Context
+from burnish.usercode import described
 
 Values = dict[str, Any]
 
@@ -185,4 +186,4 @@ class _Node:
             raise
         except Exception as error:
             where = f"node '{self.name}' of graph {self.graph}"
-            raise Stopped(f"{where} raised {type(error).__name__}: {error}") from error
+            raise Stopped(f"{where} raised {described(error)}") from error

@@ -121,7 +121,7 @@ class _Loader:
         if path.with_suffix(".py").is_file():
             module = load_module(path.stem, path.parent)
             self.functions |= {name: v for name, v in vars(module).items() if isfunction(v)}
-            self.sources.append(source_of(module))
+            self.sources.append(source_of(module, path.parent))
 
     def load(self, preset: Given | None, overrides: Settings) -> Graph:
         document, spec = self.document, self.spec

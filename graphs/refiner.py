@@ -30,8 +30,11 @@ class Refiner:
 
         def answer(candidate: Candidate, row: Row) -> Awaitable[Reply]:
             """However the graph words the question, its own row is no demonstration for it."""
-            own = _row.get()
-            values = own.values if row.input == own.input else {}
+            own, values = _row.get(), {}
+            if own.values and row.input.startswith(own.input):  # What is added joins the question.
+                question = [name for name in own.values if name != own.longest] or [own.longest]
+                added = own.values[question[-1]] + row.input.removeprefix(own.input)
+                values = own.values | {question[-1]: added}
             return context.scorer.program(candidate, replace(row, key=own.key, values=values))
 
         scorer = replace(context.scorer, program=answer)

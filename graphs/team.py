@@ -63,9 +63,10 @@ class Team:
     def __init__(self, team: Program, template: Template) -> None:
         self._team, self._template = team, template
         builder: Any = langgraph.StateGraph(State)
-        for name in team.agents:
-            builder.add_node(f"agent.{name}", partial(self._turn, name))
-        names = {name: f"agent.{name}" for name in team.agents}
+        # Of agents that speak at once, LangGraph takes the replies in the order of these names.
+        names = {name: f"{n:02}.{name}" for n, name in enumerate(team.agents)}
+        for name, node in names.items():
+            builder.add_node(node, partial(self._turn, name))
         wire(builder, as_graph(team), names, names)
         self._graph = builder.compile()
 

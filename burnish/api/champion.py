@@ -37,7 +37,9 @@ def export(
     from burnish.storage.home import Home
     from burnish.tasks.task import load_task
 
-    return export(Home(home), load_task(Path(task)), version).model_dump(mode="json", by_alias=True)
+    return export(Home(home), load_task(Path(task), import_program=False), version).model_dump(
+        mode="json", by_alias=True
+    )
 
 
 def load(
@@ -55,8 +57,8 @@ def load(
 
     path, overrides = Path(source), {"model": model} if model else {}
     if path.suffix.lower() != ".json":
-        task = load_task(path, overrides)
-        return Champion(export(Home(home), task, version), task.document.path, task.code)
+        task = load_task(path, overrides, import_program=False)
+        return Champion(export(Home(home), task, version), task.document.path)
     exported = read_export(path, overrides)
     if version not in (None, exported.version):
         raise BadInput(f"{path}: holds version {exported.version}, and no other")

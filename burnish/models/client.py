@@ -49,6 +49,7 @@ class Client:
     def __init__(self, role: str, model: Model, endpoint: "Endpoint", calls: CallLog) -> None:
         self.role, self.model = role, model
         self.refused = calls.refused[role]
+        self.hide = endpoint.hide
         self._endpoint, self._calls = endpoint, calls
         self._price = model.price or Price(input=0, output=0)
         self._throttle = Throttle(model.concurrency)

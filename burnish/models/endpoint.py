@@ -118,13 +118,13 @@ class Endpoint:
             if any(isinstance(cause, TimeoutError) for cause in causes):
                 return Failure("transient", f"no reply within {self._timeout:g} s")
             unreached = any(isinstance(cause, aiohttp.ClientConnectorError) for cause in causes)
-            message = self._hide(f"the connection failed: {causes[-1]}")
+            message = self.hide(f"the connection failed: {causes[-1]}")
             return Failure("unreached" if unreached else "transient", message)
         text = raw.decode(errors="replace")
         try:
             return self._completion(_Completion.model_validate(json.loads(text)))
         except (ValueError, ValidationError, RecursionError):
-            return Failure("transient", f"not a chat completion: {self._hide(text)[:300]}", 200)
+            return Failure("transient", f"not a chat completion: {self.hide(text)[:300]}", 200)
 
     def _completion(self, completion: _Completion) -> Completion:
         choice, usage = completion.choices[0], completion.usage or _Usage()
@@ -139,18 +139,18 @@ class Endpoint:
             counts = usage.prompt_tokens, max(usage.completion_tokens, beyond_prompt)
         truncated = choice.finish_reason == "length"
         calls = tuple(self._tool_call(*call) for call in enumerate(choice.message.tool_calls or ()))
-        return Completion(self._hide(content), self._hide(str(reasoning)), truncated, counts, calls)
+        return Completion(self.hide(content), self.hide(str(reasoning)), truncated, counts, calls)
 
     def _tool_call(self, position: int, call: _ToolCall) -> dict[str, Any]:
         given = call.function.arguments or "{}"
-        arguments = self._hide(given if isinstance(given, str) else json.dumps(given))
-        function = {"name": self._hide(call.function.name), "arguments": arguments}
+        arguments = self.hide(given if isinstance(given, str) else json.dumps(given))
+        function = {"name": self.hide(call.function.name), "arguments": arguments}
         return {"id": call.id or f"call_{position}", "type": "function", "function": function}
 
     def _refusal(
         self, status: int, text: str, body: Mapping[str, Any], headers: Mapping[str, str]
     ) -> Failure:
-        message = f"HTTP {status}: {' '.join(self._hide(text).split())[:500]}"
+        message = f"HTTP {status}: {' '.join(self.hide(text).split())[:500]}"
         if _NO_CREDIT.search(text):
             return Failure("fatal", message, status)
         if status == 413 or (status != 429 and _ABOUT_ROW.search(text)):
@@ -164,7 +164,7 @@ class Endpoint:
             return Failure("setting", message, status, setting=setting)
         return Failure("fatal" if _NO_ACCESS.search(text) else "refused", message, status)
 
-    def _hide(self, text: str) -> str:
+    def hide(self, text: str) -> str:
         for secret in self._secrets:
             text = text.replace(secret, "[hidden]")
         return text.encode(errors="replace").decode()

@@ -63,6 +63,15 @@ class Agent:
     samples: int = 1
     """If more than one, the most frequent answer wins."""
     decoding: Decoding = Decoding()
+    written: str = ""
+    """In a program, the prompt from which it was tuned."""
+
+    def following(self, written: str) -> "Agent":
+        """With its owner's edit to that prompt, unless tuning has put other words in its place."""
+        if not self.written or self.written not in self.instruction:
+            return self
+        instruction = self.instruction.replace(self.written, written, 1)
+        return replace(self, instruction=instruction, written=written)
 
     def describe(self) -> str:
         parts = {
@@ -146,4 +155,4 @@ class Candidate:
 
 
 def _said(fields: list[tuple[str, Any]]) -> dict[str, Any]:
-    return {name: value for name, value in fields if value or name != "exchange"}
+    return {name: value for name, value in fields if value or name not in ("exchange", "written")}

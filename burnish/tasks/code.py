@@ -22,7 +22,8 @@ class Declared:
 
     def agent(self, model: Model) -> Agent:
         limit = self.max_tokens or model.reply_limit
-        return Agent(self.prompt, decoding=Decoding(self.temperature, max_tokens=limit))
+        decoding = Decoding(self.temperature, max_tokens=limit)
+        return Agent(self.prompt, decoding=decoding, written=self.prompt)
 
 
 @dataclass
@@ -58,7 +59,7 @@ def load_code(name: str, folder: Path, at: str) -> Code:
     if attribute not in found:
         fix = _fix(attribute, getattr(module, attribute, None), found)
         raise BadInput(f"{at}: '{attribute}' is no function or compiled graph; {fix}")
-    code.target, code.source = found[attribute], source_of(module)
+    code.target, code.source = found[attribute], source_of(module, folder)
     return code
 
 

@@ -14,6 +14,7 @@ from typing import Any
 from burnish.errors import Stopped
 from burnish.tasks.answers import Labels, boxed, plain, read_choice, read_number, stated
 from burnish.tasks.rows import Row
+from burnish.usercode import described
 
 
 @dataclass(frozen=True)
@@ -135,7 +136,7 @@ class Custom(Metric):
                 result = self.function(reply, gold, **self._extra(row))
                 result = await result if inspect.isawaitable(result) else result
             except Exception as error:
-                return Mark(None, None, f"{self.name} raised {type(error).__name__}: {error}")
+                return Mark(None, None, f"{self.name} raised {described(error)}")
             paired = isinstance(result, tuple) and len(result) == 2
             score, feedback = result if paired else (result, "")
             score = score.item() if hasattr(score, "item") else score

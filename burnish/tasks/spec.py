@@ -164,6 +164,8 @@ class Program(Strict):
     use: Text | None = None
     agents: dict[str, Member] = Field({}, max_length=50)
     edges: list[Edge] = Field([], max_length=1000)
+    timeout: PositiveFloat = 300
+    """The seconds for which code may work on an answer with no call to a model."""
 
     @field_validator("agents")
     @classmethod

@@ -10,7 +10,7 @@ from typing import Any
 
 from burnish.digest import digest
 from burnish.documents import Document
-from burnish.errors import BadInput, suggest
+from burnish.errors import BadInput, nearest, suggest
 from burnish.tasks.candidate import SOLO, Agent, Candidate, Decoding
 from burnish.tasks.code import Code, Declared, load_code
 from burnish.tasks.files import fold
@@ -18,7 +18,7 @@ from burnish.tasks.metrics import BUILT_IN, Custom, Metric
 from burnish.tasks.rows import Row, Split, load_split
 from burnish.tasks.spec import Model, Program, Spec
 from burnish.tasks.team import check_shares, load_team
-from burnish.usercode import load_module, source_of
+from burnish.usercode import forget_helpers, load_module, source_of
 
 
 @dataclass(frozen=True)
@@ -73,7 +73,7 @@ class Task:
         } | ({"program": self._program_digest(self.program)} if self.program else {})
 
     def _program_digest(self, program: Program) -> str:
-        wiring = program.model_dump(exclude={"agents": {"__all__": {"model"}}})
+        wiring = program.model_dump(exclude={"agents": {"__all__": {"model"}}, "timeout": True})
         models = {name: one.model.label for name, one in program.agents.items() if one.model}
         return digest(wiring, models, self.code and self.code.source)
 
@@ -114,8 +114,11 @@ def load_spec(path: Path, overrides: Mapping[str, Any] | None = None) -> tuple[D
     return document, document.parse(Spec)
 
 
-def load_task(path: Path, overrides: Mapping[str, Any] | None = None) -> Task:
+def load_task(
+    path: Path, overrides: Mapping[str, Any] | None = None, *, import_program: bool = True
+) -> Task:
     document, spec = load_spec(path, overrides)
+    forget_helpers()
     _check(document, spec)
     try:
         split = load_split(spec.data, document.path.parent)
@@ -123,7 +126,9 @@ def load_task(path: Path, overrides: Mapping[str, Any] | None = None) -> Task:
         raise BadInput(*document.faults, str(error)) from None
     if not split.train:
         document.fault(("data",), "every row is held out, so none is left to train on; add rows")
-    task = Task(document, spec, split, Metric(), "", *_program(document, spec, split))
+    task = Task(
+        document, spec, split, Metric(), "", *_program(document, spec, split, import_program)
+    )
     for model, key in task.models.values():
         if spec.budget.dollars and not model.local and not model.price:
             fix = "add `price: {input: 0.15, output: 0.6}`, in dollars per million tokens"
@@ -151,20 +156,23 @@ def _check(document: Document, spec: Spec) -> None:
 
 
 def _program(
-    document: Document, spec: Spec, split: Split
+    document: Document, spec: Spec, split: Split, import_code: bool
 ) -> tuple[Program | None, Document | None, Code | None]:
     if not (program := spec.program):
         return None, None, None
     if program.is_code:
+        code = Code(str(program.use))
+        if import_code:
+            code = load_code(code.name, document.path.parent, document.at("program"))
         for name, member in program.agents.items():
+            place = ("program", "agents", name)
             if member.model_fields_set - {"model"}:
-                fix = "the code has its prompt and its input"
-                document.fault(("program", "agents", name), f"takes only `model` here; {fix}")
-        return (
-            program,
-            None,
-            load_code(str(program.use), document.path.parent, document.at("program")),
-        )
+                document.fault(place, "takes only `model` here; the code has its prompt and input")
+            if name not in code.agents and (
+                close := nearest(name, code.agents.keys() - program.agents.keys())
+            ):
+                document.fault(place, f"the code has no such agent; did you mean '{close}'?")
+        return program, None, code
     team, own = load_team(document, program, spec.prompt)
     check_shares(own, team, split.template)
     document.faults += own.faults
@@ -188,6 +196,6 @@ def _custom(document: Document, name: str) -> tuple[Metric, str]:
         fix = suggest(function_name, (n for n, v in vars(module).items() if callable(v)))
         raise BadInput(f"{document.at('metric')}: no function '{function_name}'; {fix}")
     try:
-        return Custom(name, function), source_of(module)
+        return Custom(name, function), source_of(module, document.path.parent)
     except (TypeError, ValueError):
         raise BadInput(f"{document.at('metric')}: {name} should take (reply, answer)") from None

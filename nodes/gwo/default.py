@@ -50,7 +50,10 @@ async def start_strong(
     ]
     if any(agent.demos or agent.nearest for agent in champion.agents.values()):
         # The owner may have edited the prompt since.
-        prompts = {name: {"instruction": agent.instruction} for name, agent in seed.agents.items()}
+        prompts = {
+            name: {"instruction": agent.instruction, "written": agent.written}
+            for name, agent in seed.agents.items()
+        }
         first.append(first[1].derive_each("the task's prompt", prompts))
     course = draw_course(ctx, rows)
     if recipes.may_reason(ctx):  # The race asks the same rows first, so little of this is extra.

@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future
 from contextvars import ContextVar
@@ -39,7 +40,8 @@ class Line:
         self.talk, self.code, self._loop = talk, code, loop
         self.interruption: BurnishError | None = None
         self.cut_off = False
-        """Whether the last reply was."""
+        """Whether the last reply met a limit that was not the code's own."""
+        self.heard_at = time.monotonic()
         self._calls: list[Future[Reply]] = []
         self._mail: dict[tuple[str, str], Message] = {}
         self._open = True
@@ -56,6 +58,11 @@ class Line:
         self._calls.append(future := asyncio.run_coroutine_threadsafe(work, self._loop))
         return future
 
+    @property
+    def silence(self) -> float:
+        """The seconds for which the code has been waiting for no model."""
+        return time.monotonic() - self.heard_at if all(c.done() for c in self._calls) else 0.0
+
     def hang_up(self) -> None:
         self._open = False
         for call in self._calls:
@@ -66,6 +73,7 @@ class Line:
     ) -> Reply:
         talk = self.talk
         agent = talk.candidate.agents.get(name) or written.agent(talk.program.client_of(name).model)
+        agent = agent.following(written.prompt)
         if extra.keys() & {"tools", "response_format"}:
             agent = replace(agent, choices=())
         try:
@@ -78,23 +86,27 @@ class Line:
         except BurnishError as error:
             self.interruption = self.interruption or error
             raise
+        self.heard_at = time.monotonic()
         if reply.error:
             raise RowFailed(reply.error)
-        self.cut_off = reply.truncated
+        self.cut_off = reply.truncated and not written.max_tokens
         talk.turns.append(Turn(name, read, _shown(reply), mail, _exchange(own, reply)))
         return reply
 
     async def _delivered(self, name: str, chat: Chat, prompt: str) -> tuple[Chat, Message | None]:
         """The last user message is the one that has a format, however often it is sent."""
         last = max((n for n, turn in enumerate(chat) if turn["role"] == "user"), default=None)
-        if last is None or not isinstance(text := chat[last]["content"], str) or prompt in text:
+        if last is None or not isinstance(content := chat[last]["content"], str):
             return chat, None
-        new = (name, text) not in self._mail
-        if new:
+        head, own, text = content.rpartition(prompt)
+        if not text.strip():
+            return chat, None
+        if new := (name, text) not in self._mail:
             sender = self.talk.turns[-1].agent if self.talk.turns else USER
             self._mail[name, text] = await self.talk.deliver(sender, name, text)
         mail = self._mail[name, text]
-        sent = chat[last] | {"content": mail.sent or text}
+        rest = "\n\n" * bool(own) + mail.sent if mail.sent else text
+        sent = chat[last] | {"content": head + own + rest}
         return [*chat[:last], sent, *chat[last + 1 :]], mail if new else None
 
 

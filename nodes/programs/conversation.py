@@ -20,6 +20,9 @@ from burnish.tasks.transcript import USER, Message, Turn
 Choose = Callable[[Message], Awaitable[Message]]
 """Gives a message its format."""
 
+Script = Callable[["Conversation"], Awaitable[Reply]]
+"""Calls the agents in their order, and returns the last word."""
+
 current: ContextVar["Conversation"] = ContextVar("conversation")
 
 
@@ -29,8 +32,7 @@ class RowFailed(Exception):
 
 @dataclass(frozen=True)
 class Program:
-    script: Callable[["Conversation"], Awaitable[Reply]]
-    """Calls the agents in their order, and returns the last word."""
+    script: Script
     clients: Mapping[str, Client]
     """By role."""
     metric: Metric

@@ -5,8 +5,9 @@ import inspect
 import json
 import threading
 import uuid
-from collections.abc import Mapping
+from collections.abc import AsyncIterator, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache, cached_property, partial
 from typing import Any, get_type_hints
@@ -14,6 +15,7 @@ from typing import Any, get_type_hints
 from langchain_core.messages import BaseMessage, HumanMessage
 from langchain_core.runnables.config import var_child_runnable_config
 from langsmith import tracing_context
+from pydantic_core import to_jsonable_python
 
 from burnish.errors import BadInput
 from burnish.models.calls import Reply
@@ -22,8 +24,9 @@ from burnish.nodes.programs.conversation import Conversation, RowFailed
 from burnish.tasks.code import Code
 from burnish.tasks.files import fold
 from burnish.tasks.rows import Row
+from burnish.usercode import described
 
-ANSWER_KEYS = ("answer", "output", "result", "response")
+ANSWER_KEYS = ("structured_response", "answer", "output", "result", "response")
 
 
 @cache
@@ -31,24 +34,42 @@ def _users_loop() -> asyncio.AbstractEventLoop:
     """Code that blocks there cannot hold up the calls that it is waiting for."""
     loop = asyncio.new_event_loop()
     loop.set_default_executor(ThreadPoolExecutor(4096, "burnish-program"))
-    threading.Thread(target=loop.run_forever, name="burnish-program", daemon=True).start()
+
+    def serve() -> None:
+        while True:
+            with suppress(SystemExit):  # The task that called sys.exit has failed with it.
+                loop.run_forever()
+
+    threading.Thread(target=serve, name="burnish-program", daemon=True).start()
     return loop
 
 
 @dataclass(frozen=True)
 class OwnCode:
     code: Code
+    timeout: float
 
     async def __call__(self, talk: Conversation) -> Reply:
         own = Line(talk, self.code, asyncio.get_running_loop())
+        answer = asyncio.wrap_future(
+            asyncio.run_coroutine_threadsafe(self._run(own), _users_loop())
+        )
         try:
-            answer = asyncio.run_coroutine_threadsafe(self._run(own), _users_loop())
-            text, failure = await asyncio.wrap_future(answer)
+            while not answer.done():
+                if (left := self.timeout - own.silence) <= 0:
+                    raise RowFailed(
+                        f"{self.code.name} was silent for {self.timeout:g} s; see program.timeout"
+                    )
+                await asyncio.wait([answer], timeout=left)
         finally:
+            answer.cancel()
             own.hang_up()
+        text, failure = answer.result()
         if own.interruption:  # Even if the code caught it, and went on to some answer.
             raise own.interruption
         if failure:
+            for client in talk.program.clients.values():
+                failure = client.hide(failure)
             raise RowFailed(failure)
         if not talk.turns and not self.code.agents:
             fix = "make its chat models with burnish.chat_model(name, prompt)"
@@ -62,7 +83,7 @@ class OwnCode:
             with tracing_context(enabled=False):
                 return _text(await self._call(own.talk.row)), None
         except (Exception, SystemExit) as error:
-            return "", f"{self.code.name} raised {type(error).__name__}: {error}"
+            return "", f"{self.code.name} raised {described(error)}"
 
     @cached_property
     def _takes(self) -> list[str]:
@@ -79,15 +100,18 @@ class OwnCode:
         named = {name: values[fold(name)] for name in self._takes if fold(name) in values}
         whole = bool(named) and len(named) == len(values)
         if hasattr(target, "ainvoke"):
-            thread = {
-                "configurable": {"thread_id": uuid.uuid4().hex}
-            }  # It may have a checkpointer.
+            if getattr(target, "checkpointer", None):  # Its store is for real conversations.
+                target = target.copy({"checkpointer": None})
+            thread = {"configurable": {"thread_id": uuid.uuid4().hex}}
             return await target.ainvoke(self._state(row, named, whole=whole), thread)
-        by_name = whole and len(named) > 1
-        result = await asyncio.to_thread(
-            partial(target, **named) if by_name else partial(target, row.input)
-        )
-        return await result if inspect.isawaitable(result) else result
+        call = partial(target, **named) if whole and len(named) > 1 else partial(target, row.input)
+        result = await asyncio.to_thread(call)
+        result = await result if inspect.isawaitable(result) else result
+        if isinstance(result, AsyncIterator):
+            return "".join([_text(piece) async for piece in result])
+        if isinstance(result, Iterator):
+            return await asyncio.to_thread("".join, map(_text, result))
+        return result
 
     def _state(self, row: Row, named: dict[str, Any], *, whole: bool) -> Any:
         if "messages" in (keys := self._takes):
@@ -103,11 +127,9 @@ class OwnCode:
 
 
 def _text(result: Any) -> str:
-    if isinstance(result, BaseMessage):
-        return str(result.text)
     if isinstance(result, Mapping):
         for key in (key for key in ANSWER_KEYS if result.get(key) is not None):
-            return _text(result[key])
+            return _value(result[key])
         if result.get("messages"):
             return _text(result["messages"][-1])
         raise TypeError(
@@ -116,6 +138,14 @@ def _text(result: Any) -> str:
         )
     if result is None:
         raise TypeError("it returned None, and no answer")
-    if hasattr(result, "model_dump_json"):
-        return str(result.model_dump_json())
-    return json.dumps(result, default=str) if isinstance(result, list | bool) else str(result)
+    return _value(result)
+
+
+def _value(value: Any) -> str:
+    """A record of one field stands for that field."""
+    plain = (
+        value.text if isinstance(value, BaseMessage) else to_jsonable_python(value, fallback=str)
+    )
+    if isinstance(plain, dict) and len(plain) == 1:
+        return _value(*plain.values())
+    return str(plain) if isinstance(plain, str) else json.dumps(plain, ensure_ascii=False)

@@ -105,6 +105,15 @@ def test_branches_run_side_by_side_and_an_agent_may_have_its_own_model(project, 
     )
 
 
+def test_of_branches_that_end_together_the_last_listed_answers(project, endpoint):
+    endpoint.script = system
+    agents = {name: {"prompt": name} for name in ("start", "log", "answerer")}
+    edges = [{"from": "START", "to": "start"}, {"from": "start", "to": ["answerer", "log"]}]
+    edges += [{"from": name, "to": "END"} for name in ("answerer", "log")]
+    with burnish.load(project.task(program={"agents": agents, "edges": edges})) as agent:
+        assert agent("Anything") == "answerer"
+
+
 def test_an_agent_that_fails_fails_its_row_and_one_that_is_cut_off_is_heard(project, endpoint):
     def script(body):
         if system(body) == "Sort it.":
@@ -194,8 +203,9 @@ def test_a_champion_follows_its_team_as_that_changes(project, endpoint):
     ],
 )
 def test_a_faulty_team_is_refused_with_its_cause(project, program, message):
-    with pytest.raises(burnish.BadInput, match=re.escape(message)):
-        burnish.check(project.task(program=program))
+    for command in (burnish.check, burnish.load):
+        with pytest.raises(burnish.BadInput, match=re.escape(message)):
+            command(project.task(program=program))
 
 
 def test_the_example_is_sound(project):

@@ -61,6 +61,15 @@ def test_the_score_table_counts_each_strategy_and_tests_its_margin():
     assert (estimators.separated(policy, 13), estimators.separated(policy, 14)) == (True, False)
 
 
+def test_a_format_that_is_merely_tried_more_is_not_clearly_the_best():
+    def policy(plain, other):
+        tried = [outcome(1 if n % 4 < plain else -1, ("ask", "plain", 1)) for n in range(400)]
+        tried += [outcome(1 if n % 4 < other else -1, ("ask", "json", 1)) for n in range(100)]
+        return estimators.regret_corrected(BLANK, tried, None)
+
+    assert (estimators.clear(policy(2, 2)), estimators.clear(policy(2, 3))) == (False, True)
+
+
 def test_with_no_evidence_the_champions_choice_stays():
     ties = [outcome(sign, ("ask", name, 0.3)) for name in BLANK.formats for sign in (1, -1)]
     held = replace(BLANK, choices={"*": {"ask": "list"}})

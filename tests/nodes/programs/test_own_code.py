@@ -7,10 +7,11 @@ import signal
 import pytest
 
 import burnish
+from burnish.tasks.task import load_task
 from burnish.usercode import load_module
 from tests.flows.test_resume import tally
 from tests.nodes.optimacs.post_office import office
-from tests.project import ROOT
+from tests.project import ROOT, tickets
 from tests.scripted import asked, completion, is_rewrite, label_of, learner, refusal
 
 EXAMPLE = ROOT / "examples/langgraph-agent"
@@ -97,13 +98,14 @@ def test_any_shape_of_program_is_tuned(project, endpoint, code):
 def test_a_graph_with_its_own_state_and_checkpointer(project, endpoint):
     code = """
 from typing import TypedDict
-from langgraph.checkpoint.memory import InMemorySaver
+import sqlite3
+from langgraph.checkpoint.sqlite import SqliteSaver
 from langgraph.graph import StateGraph
 class State(TypedDict):
     text: str
     answer: str
 builder = StateGraph(State).add_node("sort", lambda s: {"answer": llm.invoke(s["text"]).text})
-run = builder.set_entry_point("sort").compile(InMemorySaver())
+run = builder.set_entry_point("sort").compile(SqliteSaver(sqlite3.connect(":memory:")))
 """
     project.write("mine.py", HEAD + code)
     assert project.run(program="mine:run", budget={"calls": 100}).promoted
@@ -191,7 +193,106 @@ def test_an_edit_to_the_code_is_refused_on_resume(project, endpoint):
 
 def test_optimacs_learns_formats_for_code_too(project, endpoint):
     code = "reader = burnish.chat_model('reader', 'Pass it on.')\n"
-    project.write("mine.py", HEAD + code + "def run(t): return llm.invoke(reader.invoke(t).text)")
+    project.write(
+        "mine.py",
+        HEAD
+        + code
+        + "def run(t): return llm.invoke('Classify the message. ' + reader.invoke(t).text)",
+    )
     endpoint.script = office()
     method = {"use": "optimacs", "with": {"begin": {"formats": ["table", "list"]}}}
     assert project.run(program="mine:run", method=method).score == 1
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "def run(text):\n  for piece in llm.stream(text): yield piece.content",
+        "async def run(text):\n  async for piece in llm.astream(text): yield piece",
+        "def run(t): return dict(messages=['Hm'], structured_response={'a': llm.invoke(t).text})",
+        "def run(text): return burnish.chat_model('terse', 'Sort.', max_tokens=1).invoke(text)",
+        "agent = burnish.load('task.yaml')\ndef run(text): return llm.invoke(text)",
+    ],
+    ids=["stream", "async stream", "structured", "its own limit", "loads itself"],
+)
+def test_the_answer_is_what_the_program_means(project, endpoint, code):
+    endpoint.script = lambda b: completion("delivery", "length" if b["max_tokens"] == 1 else "stop")
+    project.write("mine.py", HEAD + code)
+    with burnish.load(project.task(program="mine:run", metric="exact")) as agent:
+        assert agent("my parcel") == "delivery"
+
+
+def test_each_task_has_its_own_helpers_and_an_edit_to_one_counts(project):
+    seen = []
+    for folder, name in (("a", "one"), ("b", "two"), ("b", "three")):
+        (project.folder / folder).mkdir(exist_ok=True)
+        project.write(f"{folder}/helpers.py", HEAD.replace("sorter", name))
+        project.write(f"{folder}/mine.py", "from helpers import llm\nrun = llm")
+        project.task(program="mine:run", data={"path": "../rows.csv"})
+        task = load_task(project.write(f"{folder}/task.yaml", project.path.read_text()))
+        assert list(task.code.agents) == [name]
+        seen.append(task.fingerprint()["program"])
+    assert len(set(seen)) == 3
+
+
+def test_a_key_in_an_exception_is_stored_nowhere(project, monkeypatch):
+    monkeypatch.setenv("SHOP", "sk-of-the-model")
+    monkeypatch.setenv("SHOP_TOKEN", "of-the-shop-123")
+    said = "sk-of-the-model of-the-shop-123 https://me:hunter2@shop/x?sig=abcdef"
+    project.write("mine.py", HEAD + f"def run(text): raise OSError({said!r})")
+    with pytest.raises(burnish.Stopped) as stopped:
+        project.run(program="mine:run", model={"api_key_env": "SHOP"})
+    assert str(stopped.value).endswith("[hidden] [hidden] https://[hidden]shop/x?[hidden]")
+
+
+@pytest.mark.parametrize(
+    ("node", "cause"), [("sys.exit(1)", "SystemExit: 1"), ("time.sleep(2)", "silent for 0.5 s")]
+)
+def test_a_node_that_exits_or_hangs_fails_only_its_answer(project, endpoint, node, cause):
+    code = f"""
+import sys, time
+from langgraph.graph import MessagesState, StateGraph
+def sort(state):
+    return {node} if "bad" in state["messages"][0].text else dict(messages=llm.invoke("parcel"))
+run = StateGraph(MessagesState).add_node(sort).set_entry_point("sort").compile()
+"""
+    endpoint.script = lambda body: "delivery"
+    project.write("mine.py", HEAD + code)
+    timeout = 0.5 if "sleep" in node else 60
+    with burnish.load(project.task(program={"use": "mine:run", "timeout": timeout})) as agent:
+        with pytest.raises(burnish.Stopped, match=cause):
+            agent("bad")
+        assert "sleep" in node or agent("good") == "delivery"
+
+
+def test_an_edited_prompt_reaches_the_champion_with_its_demonstrations(project, endpoint):
+    project.write("mine.py", HEAD + "def run(text): return llm.invoke(text)")
+    assert project.run(program="mine:run", budget={"calls": 100}).promoted
+    project.write("mine.py", HEAD.replace("Classify", "Sort") + "run = llm")
+    with burnish.load(project.path) as agent:
+        agent("my parcel")
+    system, *turns = endpoint.requests[-1]["messages"]
+    assert (system["content"][:17], len(turns) > 1) == ("Sort the message.", True)
+
+
+def test_a_misspelt_agent_is_refused(project):
+    project.write("mine.py", HEAD + "run = llm")
+    own = {"model": project.spec["model"]}
+    with pytest.raises(burnish.BadInput, match="did you mean 'sorter'"):
+        burnish.check(project.task(program={"use": "mine:run", "agents": {"sortr": own}}))
+    with pytest.raises(burnish.BadInput, match="has made no such agent"):
+        project.run(program={"use": "mine:run", "agents": {"big": own}})
+
+
+def test_a_revision_keeps_the_columns(project, endpoint):
+    project.rows([("a long context", *row) for row in tickets(9)], header=("c", "text", "label"))
+    project.write("mine.py", HEAD + "def run(text, c): return llm.invoke(text)")
+
+    def script(body):
+        fault = json.dumps({"fault": "Wrong.", "is_right": "delivery" in asked(body)})
+        return fault if "response_format" in body else "delivery" if "Wrong" in asked(body) else "?"
+
+    endpoint.script = script
+    project.task(program="mine:run", data={"input": "{c}: {text}"})
+    asking = {"c": "a long context", "text": "parcel"}
+    assert burnish.ask(project.path, asking, refine="self_refine").answer == "delivery"
