@@ -14,6 +14,8 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
+from ruamel.yaml import YAML
+
 import burnish
 
 sys.path.insert(0, str(Path(__file__).parent.parent))
@@ -26,6 +28,15 @@ from tests.service import Service
 SIZES = {"300 rows": (300, 300), "50,000 rows": (50_000, 3000)}
 GAN_PARTS = ("g2", "d", "gradient")
 TASK, TEXT = "task.yaml", "my parcel"
+PROGRAM = """
+from langgraph.graph import MessagesState, StateGraph
+import burnish
+
+llm = burnish.chat_model("sorter", "Classify the message.")
+builder = StateGraph(MessagesState)
+builder.add_node("sort", lambda state: {"messages": llm.invoke(state["messages"])})
+graph = builder.set_entry_point("sort").compile()
+"""
 FEATURES = {
     "check": (["check", TASK], partial(burnish.check, TASK)),
     "run": (["run", TASK], partial(burnish.run, TASK, home="api")),
@@ -38,11 +49,23 @@ FEATURES = {
         ["ask", TASK, TEXT, "--refine", "quasi_gan"],
         partial(burnish.ask, TASK, TEXT, refine="quasi_gan"),
     ),
+    "optimacs": (
+        ["run", TASK, "--method", "optimacs"],
+        partial(burnish.run, TASK, method="optimacs", home="api"),
+    ),
+    "team": (["run", "team.yaml"], partial(burnish.run, "team.yaml", home="api")),
+    "program": (["run", "code.yaml"], partial(burnish.run, "code.yaml", home="api")),
     "report": (["report"], burnish.write_report),
     "export": (["export", TASK], partial(burnish.export, TASK)),
     "ask": (["ask", TASK, TEXT], lambda: burnish.load(TASK)(TEXT)),
     "versions": (["versions", TASK], partial(burnish.versions, TASK)),
     "sql": (["sql", "FROM runs"], partial(burnish.sql, "FROM runs")),
+}
+FLOWS = {
+    "run": ("tickets", {}),
+    "optimacs": ("tickets", {"method": "optimacs"}),
+    "team": ("team", {}),
+    "program": ("code", {}),
 }
 
 
@@ -66,11 +89,15 @@ def measure(project: Project) -> None:
         agent(TEXT)
         each = timed(lambda: [agent(text) for text, _ in tickets(200, first=10**6)]) / 200
     print(f"  a loaded agent's answer {1000 * each:.1f} ms")
-    with Service(project, "--workers", 1, env={"BURNISH_HOME": "flow"}) as service:
+    files = TASK, "team.yaml", "code.yaml"
+    with Service(project, *files, "--workers", 1, env={"BURNISH_HOME": "flow"}) as service:
         time.sleep(10)  # The worker is still starting.
-        taken = timed(lambda: service.ended(id={"any_": [service.trigger("tickets")]}))
-    calls = burnish.sql("SELECT calls FROM runs", home="flow")[0]["calls"]
-    print(f"  run       flow {taken:5.2f} s, {calls} calls", flush=True)
+        for name, (task, overrides) in FLOWS.items():
+            started = time.perf_counter()
+            service.ended(id={"any_": [service.trigger(task, overrides=overrides)]})
+            taken = time.perf_counter() - started
+            calls = burnish.sql("SELECT calls FROM runs ORDER BY started_at DESC", home="flow")
+            print(f"  {name:<9} flow {taken:5.2f} s, {calls[0]['calls']} calls", flush=True)
 
 
 def main() -> None:
@@ -82,6 +109,9 @@ def main() -> None:
             project = Project(Path(folder), endpoint.url)
             project.rows(tickets(rows))
             project.task(budget={"calls": calls}, model={"concurrency": 16})
+            project.write("mine.py", PROGRAM)
+            for file, program in (("team", "maths"), ("code", "mine:graph")):
+                YAML().dump(project.spec | {"name": file, "program": program}, Path(f"{file}.yaml"))
             if name in SIZES:
                 print(name)
                 measure(project)

@@ -22,7 +22,6 @@ from burnish.models.client import Client
 from burnish.models.connect import open_endpoints
 from burnish.models.endpoint import Endpoint
 from burnish.models.requests import body_for, request_for
-from burnish.nodes.programs.chat_model import Line, line
 from burnish.nodes.programs.conversation import (
     Conversation,
     Program,
@@ -30,15 +29,17 @@ from burnish.nodes.programs.conversation import (
     chat_for,
     single_agent,
 )
+from burnish.nodes.programs.line import Line, line
 from burnish.nodes.programs.prompts import answer_in, one_of, with_demos
 from burnish.tasks.answers import Labels
 from burnish.tasks.candidate import Candidate
 from burnish.tasks.code import Code, load_code
 from burnish.tasks.metrics import BUILT_IN, Label, Metric
 from burnish.tasks.pool import Pool
+from burnish.tasks.program import models_of
 from burnish.tasks.rows import Row
 from burnish.tasks.spec import Budget
-from burnish.tasks.task import models_of, require
+from burnish.tasks.task import require
 from burnish.usercode import forget_helpers
 
 Input = str | Mapping[str, Any]

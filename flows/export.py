@@ -48,8 +48,7 @@ class Export(Strict):
 
 
 def export(home: Home, task: Task, version: int | None = None) -> Export:
-    if task.program and task.team_document:
-        check_team(task.team_document, task.program)
+    check_team(task.program)
     spec, pools = task.spec, stored_pools(home)
     version = latest_version(home, spec.name) if version is None else version
     champion = champion_at(home, task, version)
@@ -72,7 +71,7 @@ def export(home: Home, task: Task, version: int | None = None) -> Export:
         labels=sorted(task.metric.labels.known) if isinstance(task.metric, Label) else [],
         candidate=champion.body,
         pools={pool: pools(pool).demos for pool in used if pool},
-        program=task.program,
+        program=task.program.spec if task.program else None,
     )
 
 

@@ -137,8 +137,7 @@ class Job:
 
     def checked(self) -> "Job":
         task, options = self.task, self.options
-        if task.program and task.team_document:
-            check_team(task.team_document, task.program)
+        check_team(task.program)
         _ = self.graphs, self.champion
         if self.kind != "ask":
             require_same_columns(self.home, task, options.version, options.candidate)

@@ -49,7 +49,9 @@ class Stages:
         if spec.metric == "nli" or job.options.entailment:
             self.nli = Entailment(spec.nli.model, task.folder, task.document.at("nli", "model"))
             mark = partial(entailed, self.nli, spec.nli.threshold) if spec.metric == "nli" else mark
-        script = script_for(task.program, task.code, task.split.template)
+        script = script_for(
+            task.program.spec if task.program else None, task.code, task.split.template
+        )
         self.program = Program(script, clients, task.metric, job.pools)
         self.scorer = Scorer(
             self.program, mark, self.recorder.evaluation, 2 * spec.model.concurrency

@@ -28,9 +28,9 @@ async def survey(job: Job, scorer: Scorer) -> Survey:
     if all(reply.error for reply in replies):
         raise Stopped(f"the first {len(rows)} rows all failed: {replies[0].error}")
     seed = job.task.seed_candidate  # Code that has run has made its agents.
-    if job.task.code and job.task.program:
-        for name in sorted(job.task.program.agents.keys() - seed.agents.keys()):
-            at, fix = job.task.document.at("program", "agents", name), suggest(name, seed.agents)
+    if (program := job.task.program) and program.code:
+        for name in sorted(program.spec.agents.keys() - seed.agents.keys()):
+            at, fix = program.document.at("agents", name), suggest(name, seed.agents)
             raise BadInput(f"{at}: the code has made no such agent; {fix}")
         last = [reply.turns[-1].agent for reply in replies if reply.turns]
         order = sorted(seed.agents, key=lambda name: (last.count(name), name))

@@ -9,7 +9,6 @@ from langchain_core.runnables.config import var_child_runnable_config
 from langgraph import graph as langgraph
 from langsmith import tracing_context
 
-from burnish.documents import Document
 from burnish.errors import suggest
 from burnish.graphs.check import check_edges
 from burnish.graphs.compile import State, start, wire
@@ -18,6 +17,7 @@ from burnish.graphs.schema import GraphSpec, NodeSpec
 from burnish.models.calls import Reply
 from burnish.nodes.programs.conversation import Conversation, RowFailed, chat_for, current
 from burnish.tasks.answers import visible
+from burnish.tasks.program import LoadedProgram
 from burnish.tasks.rows import Template
 from burnish.tasks.spec import Program
 from burnish.tasks.team import share_of
@@ -33,8 +33,11 @@ def as_graph(team: Program) -> GraphSpec:
     return GraphSpec(name="team", nodes=nodes, edges=team.edges, **empty)
 
 
-def check_team(document: Document, team: Program) -> None:
-    document, spec = document.within(aliases={"nodes": "agents"}), as_graph(team)
+def check_team(program: LoadedProgram | None) -> None:
+    if not program or program.code:
+        return
+    team, document = program.spec, program.document.within(aliases={"nodes": "agents"})
+    spec = as_graph(team)
     for name, member in team.agents.items():
         for other in sorted({*(member.hears or ())} - team.agents.keys()):
             fix = suggest(other, team.agents)

@@ -72,7 +72,8 @@ def chat_model(
 
     Wherever your messages hold `prompt`, the tuned one is sent in its place.
     """
-    from burnish.nodes.programs.chat_model import ChatModel, line
+    from burnish.nodes.programs.chat_model import ChatModel
+    from burnish.nodes.programs.line import line
     from burnish.tasks.code import Declared, loading
 
     if not isinstance(prompt, str) or not prompt.strip():

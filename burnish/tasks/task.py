@@ -10,14 +10,14 @@ from typing import Any
 
 from burnish.digest import digest
 from burnish.documents import Document
-from burnish.errors import BadInput, nearest, suggest
+from burnish.errors import BadInput, suggest
 from burnish.tasks.candidate import SOLO, Agent, Candidate, Decoding
-from burnish.tasks.code import Code, Declared, load_code
+from burnish.tasks.code import Code
 from burnish.tasks.files import fold
 from burnish.tasks.metrics import BUILT_IN, Custom, Metric
+from burnish.tasks.program import LoadedProgram, load_program, models_of
 from burnish.tasks.rows import Row, Split, load_split
-from burnish.tasks.spec import Model, Program, Spec
-from burnish.tasks.team import check_shares, load_team
+from burnish.tasks.spec import Model, Spec
 from burnish.usercode import forget_helpers, load_module, source_of
 
 
@@ -28,10 +28,11 @@ class Task:
     split: Split
     metric: Metric
     metric_source: str
-    program: Program | None = None
-    """With a team's file read in."""
-    team_document: Document | None = None
-    code: Code | None = None
+    program: LoadedProgram | None
+
+    @property
+    def code(self) -> Code | None:
+        return self.program.code if self.program else None
 
     @property
     def folder(self) -> Path:
@@ -44,7 +45,7 @@ class Task:
     @property
     def seed_candidate(self) -> Candidate:
         if self.program:
-            return Candidate(written(self.program, self.code, self.spec.model), "as written")
+            return Candidate(self.program.agents(self.spec.model), "as written")
         model, limit = self.spec.model, self.reply_limit
         if model.local and not model.max_tokens and self.spec.metric == "label":
             limit = 24 + max(len(row.answers[0].encode()) for row in self.split.train)
@@ -54,7 +55,7 @@ class Task:
     @property
     def models(self) -> dict[str, tuple[Model, str]]:
         teacher = {"teacher": (self.spec.teacher, "teacher")} if self.spec.teacher else {}
-        return models_of(self.spec.model, self.program) | teacher
+        return models_of(self.spec.model, self.program.spec if self.program else None) | teacher
 
     def fingerprint(self) -> dict[str, str]:
         """What must not change while a run is stopped. Addresses, keys and limits may."""
@@ -70,32 +71,12 @@ class Task:
             ),
             "model": digest(spec.model.label),
             "teacher": digest((spec.teacher or spec.model).label),
-        } | ({"program": self._program_digest(self.program)} if self.program else {})
-
-    def _program_digest(self, program: Program) -> str:
-        wiring = program.model_dump(exclude={"agents": {"__all__": {"model"}}, "timeout": True})
-        models = {name: one.model.label for name, one in program.agents.items() if one.model}
-        return digest(wiring, models, self.code and self.code.source)
+        } | ({"program": self.program.fingerprint()} if self.program else {})
 
     def require_models(self) -> None:
         """What a run needs from this machine, beyond its files."""
         for model, key in self.models.values():
             require(model, partial(self.document.at, *key.split(".")))
-
-
-def models_of(model: Model, program: Program | None) -> dict[str, tuple[Model, str]]:
-    """By role, each with its key in the file. An agent with its own model is a role too."""
-    members = program.agents if program else {}
-    own = {n: (m.model, f"program.agents.{n}.model") for n, m in members.items() if m.model}
-    return {"model": (model, "model"), **own}
-
-
-def written(program: Program, code: Code | None, model: Model) -> dict[str, Agent]:
-    """A program's agents before any tuning."""
-    team = {name: Declared(member.prompt or "") for name, member in program.agents.items()}
-    own = {name: member.model for name, member in program.agents.items()}
-    declared = code.agents.copy() if code else team
-    return {name: one.agent(own.get(name) or model) for name, one in declared.items()}
 
 
 def require(model: Model, at: Callable[[str], str]) -> None:
@@ -126,9 +107,12 @@ def load_task(
         raise BadInput(*document.faults, str(error)) from None
     if not split.train:
         document.fault(("data",), "every row is held out, so none is left to train on; add rows")
-    task = Task(
-        document, spec, split, Metric(), "", *_program(document, spec, split, import_program)
-    )
+    program = None
+    if spec.program:
+        program = load_program(
+            document, spec.program, spec.prompt, split.template, import_code=import_program
+        )
+    task = Task(document, spec, split, Metric(), "", program)
     for model, key in task.models.values():
         if spec.budget.dollars and not model.local and not model.price:
             fix = "add `price: {input: 0.15, output: 0.6}`, in dollars per million tokens"
@@ -153,30 +137,6 @@ def _check(document: Document, spec: Spec) -> None:
         document.fault(("rubric",), "is only read by `metric: judge`")
     if not spec.prompt and not spec.program:
         document.fault(("prompt",), "is missing; add it")
-
-
-def _program(
-    document: Document, spec: Spec, split: Split, import_code: bool
-) -> tuple[Program | None, Document | None, Code | None]:
-    if not (program := spec.program):
-        return None, None, None
-    if program.is_code:
-        code = Code(str(program.use))
-        if import_code:
-            code = load_code(code.name, document.path.parent, document.at("program"))
-        for name, member in program.agents.items():
-            place = ("program", "agents", name)
-            if member.model_fields_set - {"model"}:
-                document.fault(place, "takes only `model` here; the code has its prompt and input")
-            if name not in code.agents and (
-                close := nearest(name, code.agents.keys() - program.agents.keys())
-            ):
-                document.fault(place, f"the code has no such agent; did you mean '{close}'?")
-        return program, None, code
-    team, own = load_team(document, program, spec.prompt)
-    check_shares(own, team, split.template)
-    document.faults += own.faults
-    return team, own, None
 
 
 def _check_answers(name: str, metric: Metric, rows: list[Row]) -> None:

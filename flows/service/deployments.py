@@ -15,7 +15,7 @@ from tzlocal import get_localzone_name
 
 from burnish.errors import BadInput
 from burnish.flows.job import Job
-from burnish.flows.service.optimise import FLOW, optimise
+from burnish.flows.service.optimise import FLOW, optimise, parameters_of
 
 POOL, CPU, GPU = "burnish", "cpu", "gpu"
 TAG = "burnish-up"
@@ -54,7 +54,7 @@ async def deploy(client: PrefectClient, job: Job) -> UUID:
         spec.name,
         description="Optimise the task from its champion, and promote what passes the gate.",
         entrypoint=f"{optimise.fn.__module__}.{optimise.fn.__name__}",
-        parameters={"task": str(job.task.document.path.absolute()), "home": str(job.home.path)},
+        parameters=parameters_of(job),
         parameter_openapi_schema=optimise.parameters.model_dump_for_openapi(),
         schedules=[DeploymentScheduleCreate(schedule=cron, active=True) for cron in crons],
         work_pool_name=POOL,

@@ -11,7 +11,7 @@ from prefect.client.orchestration import PrefectClient
 from prefect.exceptions import ObjectNotFound
 
 from burnish.flows.job import Job
-from burnish.flows.service.optimise import FLOW, title
+from burnish.flows.service.optimise import FLOW, parameters_of, title
 from burnish.flows.service.recovery import Recovery
 
 log = logging.getLogger("burnish")
@@ -33,10 +33,9 @@ async def fan_out(jobs: Sequence[Job]) -> bool:
 
 async def _run(client: PrefectClient, deployment: UUID, jobs: Sequence[Job]) -> None:
     home, waiting = jobs[0].home, []
-    place = {"task": str(jobs[0].task.document.path.absolute()), "home": str(home.path)}
     for job in jobs:
         run = await client.create_flow_run_from_deployment(
-            deployment, parameters=place | {"run_id": job.run_id}, name=title(job)
+            deployment, parameters=parameters_of(job) | {"run_id": job.run_id}, name=title(job)
         )
         waiting.append(run.id)
     log.info("%d runs are with Prefect's workers, and go on if you stop waiting.", len(jobs))

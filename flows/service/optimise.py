@@ -78,6 +78,10 @@ async def report(job: Job, watch: Watch) -> Result:
     return result
 
 
+def parameters_of(job: Job) -> dict[str, str]:
+    return {"task": str(job.task.document.path.absolute()), "home": str(job.home.path)}
+
+
 def title(job: Job) -> str:
     swept = [f"{key} {value}" for key, value in job.options.overrides.items() if key in _SWEPT]
     return " · ".join([job.task.spec.name, job.method, *swept, job.run_id])

@@ -143,3 +143,11 @@ def test_a_reworded_question_is_not_shown_its_own_row(project, endpoint):
     fault = json.dumps({"fault": "Wrong.", "is_right": False})
     endpoint.script = lambda body: fault if "response_format" in body else copier(body)
     assert burnish.evaluate(project.path, "all", rows=20, refine="self_refine").score == 0
+
+
+def test_a_candidate_that_learnt_from_other_columns_is_refused(project):
+    project.rows([("x", *row) for row in tickets(60)], header=("note", "text", "label"))
+    winner = project.run(budget={"calls": 150}).candidate_id
+    burnish.rollback(project.path, 0)
+    with pytest.raises(burnish.BadInput, match=f"candidate {winner} learnt from the columns"):
+        burnish.evaluate(project.task(data={"input": "{note} {text}"}), candidate=winner)
