@@ -8,7 +8,7 @@ from pydantic import TypeAdapter, ValidationError, model_validator
 from burnish.documents import Strict, reading
 from burnish.errors import BadInput
 from burnish.flows.champions import champion_at, stored_pools
-from burnish.graphs.team import check_team
+from burnish.graphs.check_team import check_team
 from burnish.nodes.programs.prompts import shown_keys
 from burnish.storage.home import Home
 from burnish.storage.query import query

@@ -19,9 +19,9 @@ from burnish.flows.champions import (
     stored_candidate,
     stored_pools,
 )
+from burnish.graphs.check_team import check_team
 from burnish.graphs.graph import Graph
 from burnish.graphs.load import load_methods, load_refiner
-from burnish.graphs.team import check_team
 from burnish.nodes.gate import plan_gate, unseen
 from burnish.nodes.memory import Memory
 from burnish.nodes.programs.prompts import Pools, shown_keys

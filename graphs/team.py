@@ -9,48 +9,15 @@ from langchain_core.runnables.config import var_child_runnable_config
 from langgraph import graph as langgraph
 from langsmith import tracing_context
 
-from burnish.errors import suggest
-from burnish.graphs.check import check_edges
+from burnish.graphs.check_team import OTHERWISE, as_graph
 from burnish.graphs.compile import State, start, wire
-from burnish.graphs.paths import check_paths
-from burnish.graphs.schema import GraphSpec, NodeSpec
 from burnish.models.calls import Reply
 from burnish.nodes.programs.conversation import Conversation, RowFailed, chat_for, current
 from burnish.tasks.answers import visible
-from burnish.tasks.program import LoadedProgram
 from burnish.tasks.rows import Template
 from burnish.tasks.spec import Program
 from burnish.tasks.team import share_of
 from burnish.tasks.transcript import USER, Turn
-
-OTHERWISE = "otherwise"
-
-
-def as_graph(team: Program) -> GraphSpec:
-    """Each agent writes the key of its own name, which is what a `switch` on it reads."""
-    nodes = {name: NodeSpec(use="agent", out=[name]) for name in team.agents}
-    empty: dict[str, Any] = {"in": [], "out": []}
-    return GraphSpec(name="team", nodes=nodes, edges=team.edges, **empty)
-
-
-def check_team(program: LoadedProgram | None) -> None:
-    if not program or program.code:
-        return
-    team, document = program.spec, program.document.within(aliases={"nodes": "agents"})
-    spec = as_graph(team)
-    for name, member in team.agents.items():
-        for other in sorted({*(member.hears or ())} - team.agents.keys()):
-            fix = suggest(other, team.agents)
-            document.fault(("agents", name, "in"), f"there is no agent '{other}'; {fix}")
-    for n, edge in enumerate(team.edges):
-        if edge.switch and OTHERWISE not in edge.cases:
-            fix = f"add `{OTHERWISE}`, for a reply in which no line starts with a case"
-            document.fault(("edges", n, "cases"), fix)
-        if edge.switch and edge.switch in [earlier.switch for earlier in team.edges[:n]]:
-            document.fault(("edges", n, "switch"), "two edges switch on this agent; join them")
-    if check_edges(document, spec):
-        check_paths(document, spec)
-    document.raise_faults()
 
 
 def case_in(reply: str, cases: Iterable[str]) -> str:
