@@ -16,7 +16,7 @@ from filelock import Timeout
 
 from burnish.errors import BadInput, Stopped
 from burnish.storage.home import Home
-from burnish.storage.query import Record, connect, literal, query, select
+from burnish.storage.query import Record, cursor, literal, query, select
 from burnish.storage.schema import TABLES
 
 SYNC_SECONDS = 1.0
@@ -119,7 +119,7 @@ class Journal:
 def write_parquet(rows: str, segment: Path, suffix: str) -> Path:
     """Put a query's rows in a segment's place. Readers find the one or the other, whole."""
     draft = segment.with_suffix(".draft")
-    with connect() as connection:
+    with cursor() as connection:
         connection.execute(
             f"COPY ({rows}) TO {literal(draft)}"
             " (FORMAT parquet, COMPRESSION zstd, ROW_GROUP_SIZE 16384)"

@@ -2,7 +2,8 @@
 
 import glob
 import json
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -18,7 +19,23 @@ MAX_RECORD_BYTES = 64 * 2**20
 
 
 def connect() -> duckdb.DuckDBPyConnection:
-    connection = duckdb.connect(config={"autoinstall_known_extensions": False})
+    """To a database of its own, so that nothing done with it reaches another."""
+    config: dict[str, Any] = {
+        "autoinstall_known_extensions": False,
+        "enable_external_file_cache": False,
+    }
+    return _quiet(duckdb.connect(config=config))
+
+
+def cursor() -> duckdb.DuckDBPyConnection:
+    """For Burnish's own SQL. Starting a database takes longer than most of those queries."""
+    return _quiet(_shared().cursor())
+
+
+_shared = cache(connect)
+
+
+def _quiet(connection: duckdb.DuckDBPyConnection) -> duckdb.DuckDBPyConnection:
     connection.execute("SET TimeZone = 'UTC'; SET enable_progress_bar = false")
     return connection
 
@@ -68,14 +85,19 @@ def _view(home: Home, table: str, segments: Sequence[Path]) -> str:
 
 
 def query(
-    home: Home, sql: str, parameters: Sequence[object] = (), *, runs: Collection[str] | None = None
+    home: Home,
+    sql: str,
+    parameters: Sequence[object] = (),
+    *,
+    runs: Collection[str] | None = None,
+    opener: Callable[[], duckdb.DuckDBPyConnection] = cursor,
 ) -> list[Record]:
     """Run a query on the whole history, or on some runs' part of it. JSON columns come parsed."""
     tables = [table for table in TABLES if table in sql.casefold()] or list(TABLES)
     while True:
         listing = {table: home.segments(table, runs) for table in tables}
         try:
-            with connect() as connection:
+            with opener() as connection:
                 for table, segments in listing.items():
                     connection.execute(_view(home, table, segments))
                 return _records(connection.sql(sql, params=list(parameters)))

@@ -18,7 +18,7 @@ def sql(
     from burnish.storage import query as views
     from burnish.storage.home import Home
 
-    return views.query(Home(home), query, parameters)
+    return views.query(Home(home), query, parameters, opener=views.connect)
 
 
 def connect(home: Location | None = None) -> "DuckDBPyConnection":
