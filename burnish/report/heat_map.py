@@ -25,7 +25,7 @@ def heat_map(policy: Policy) -> dict[str, Any]:
 
 
 def _cells(policy: Policy, cells: Cells, chosen: str | None) -> list[dict[str, Any]]:
-    middle, shown = median(cell.value for cell in cells.values()), []
+    middle, shown = median(cell.value for cell in cells.values() if cell.visits), []
     for name in policy.formats:
         cell = cells.get(name, Cell())
         gap = cell.value - middle if cell.visits else 0

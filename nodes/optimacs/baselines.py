@@ -9,7 +9,7 @@ from pydantic import AfterValidator, Field, PositiveInt
 
 from burnish.errors import BudgetSpent, suggest
 from burnish.nodes.context import Context
-from burnish.nodes.race import CONFIDENCE, Runner, draw_course, next_heats, standings
+from burnish.nodes.race import Runner, draw_course, next_heats, standings
 from burnish.parallel import each
 from burnish.tasks.candidate import Candidate
 from burnish.tasks.policy import ANYONE, FORMATS, PLAIN, Policy
@@ -41,6 +41,7 @@ async def best_fixed_format(
     formats: Formats = ALL_BUT_PLAIN,
     rows: PositiveInt = 100,
     block: PositiveInt = 10,
+    confidence: Annotated[float, Field(ge=0.5, le=1)] = 0.9,
 ) -> Candidate:
     """Of several, the one that wins a race on training rows."""
 
@@ -54,7 +55,7 @@ async def best_fixed_format(
         while sum(not r.out for r in pack) > 1 and (heats := next_heats(pack, course, block)):
             ran = await each(lambda h: ctx.scorer.score(h.candidate, h.rows), heats, len(heats))
             scored = [runner.with_scores(list(chain(*ran))) for runner in pack]
-            pack = standings(scored, len(course), CONFIDENCE)
+            pack = standings(scored, len(course), confidence)
             ctx.report(best=pack[0].mean)
     return pack[0].candidate
 

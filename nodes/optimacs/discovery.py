@@ -72,7 +72,7 @@ async def add_format(ctx: Context, policy: Policy, mail: Message) -> tuple[Polic
 async def _name(
     ctx: Context, job: str, shape: type[BaseModel], policy: Policy, mail: Message
 ) -> tuple[str, str] | None:
-    """A small teacher tends to retell the message, or to copy the example. Both are refused."""
+    """A small teacher tends to retell the message, or to copy the example or the schema."""
     turns = [
         message("system", job),
         *(_EXAMPLE if shape is TaskType else ()),
@@ -84,6 +84,7 @@ async def _name(
     name = "_".join(re.findall(r"[^\W_]+", title.casefold())[:4])[:40]
     retold = taken_words(f"{title} {description}", mail.text, job, ctx.rows)
     unfit = name in ("", NEW) or description in ("", _EXAMPLE_SKILL)
+    unfit = unfit or any(field in name and "_" in field for field in shape.model_fields)
     if unfit or len(description) > LONGEST_DESCRIPTION or len(retold) > 1 or name in retold:
         return None
     return name, description

@@ -21,6 +21,8 @@ Array = NDArray[np.float64]
 SWEEPS = 30
 PRIOR_VISITS = 4.0
 """How many visits the wider average counts for, when a cell's own mean is drawn toward it."""
+FEWEST_VISITS = 4
+"""One lucky try must not be chosen, since a poor choice fails the check of the whole policy."""
 SURE, SURER = 0.5, 1.0
 """The standard errors by which a format must lead: for a receiver, and for one of its types."""
 CLEAR = 2.0
@@ -120,9 +122,8 @@ def regret_corrected(policy: Policy, outcomes: Sequence[Outcome], before: Policy
         best = _leader(shared[n], (together @ visits)[n], format_of.get(held, 0), SURE * noise)
         choices[receiver][kind] = formats[_leader(values[n], visits[n], best, SURER * noise)]
         row = policy.cells[receiver][kind]
-        row |= {
-            f: replace(c, value=round(values[n, format_of[f]].item(), 4)) for f, c in row.items()
-        }
+        for name, value in zip(formats, values[n].round(4).tolist(), strict=True):
+            row[name] = replace(row.get(name, Cell()), value=value)
     for by_type in choices.values():  # A type that it has not met gets its most usual format.
         by_type |= dict.fromkeys(policy.types.keys() - by_type.keys(), _most_usual(by_type))
     return replace(policy, choices={r: dict(sorted(c.items())) for r, c in choices.items()})
@@ -135,7 +136,7 @@ def _most_usual(choices: dict[str, str]) -> str:
 def _leader(values: Array, visits: Array, holder: int, noise: float) -> int:
     """The format that is furthest ahead of the holder once its doubt is taken off, if any is."""
     doubt = noise * np.sqrt(1 / (visits + PRIOR_VISITS) + 1 / (visits[holder] + PRIOR_VISITS))
-    leads = np.where(visits > 0, values - values[holder] - doubt, -math.inf)
+    leads = np.where(visits >= FEWEST_VISITS, values - values[holder] - doubt, -math.inf)
     return int(leads.argmax()) if leads.max() > 1e-9 else holder
 
 
@@ -157,4 +158,6 @@ def clear(policy: Policy) -> bool:
 
 
 def _rows(policy: Policy) -> list[list[Cell]]:
-    return [[*row.values()] for by_type in policy.cells.values() for row in by_type.values()]
+    return [
+        [c for c in row.values() if c.visits] for by in policy.cells.values() for row in by.values()
+    ]
