@@ -42,7 +42,8 @@ class Bench:
 
     def score(self, name: str, method: Any, rows: int, temperatures: list[float]) -> Any:
         winner = self.winner(name, method)
-        which = f"""kind = 'eval' AND coalesce(options->>'candidate', 'None') = '{winner}'
+        which = f"""kind = 'eval' AND (options->>'entailment') IS DISTINCT FROM 'true'
+                    AND coalesce(options->>'candidate', 'None') = '{winner}'
                     AND json_array_length(options->'temperatures') = {len(temperatures)}"""
         asked = {"candidate": winner, "temperatures": temperatures}
         return self.once(name, which, burnish.evaluate, rows=rows, **asked)

@@ -47,6 +47,12 @@ class Formats(Bench):
             cells += (f"{row[key]:,.0f}" for key in ("answer_tokens", "truncated", "calls"))
             print(f"| {' | '.join(cells)} | {self.sends(name, row['candidate_id'])} |", flush=True)
 
+    def entailment(self) -> None:
+        arm = "the best fixed format"
+        asked = {"candidate": self.winner(arm, ARMS[arm]), "rows": self.options.entailment}
+        which = "(options->>'entailment') = 'true'"
+        print(self.once(arm, which, burnish.evaluate, entailment=True, **asked).entailment)
+
     def sends(self, arm: str, candidate: str) -> str:
         sql = "SELECT body FROM candidates WHERE candidate_id = ?"
         body = burnish.sql(sql, [candidate], home=self.home(arm))[0]["body"]
@@ -65,6 +71,7 @@ def main() -> None:
     parser.add_argument("--max-tokens", type=int, default=192, help="raise it for a large model")
     parser.add_argument("--rows", type=int, default=100, help="held-out rows")
     parser.add_argument("--calls", type=int, default=600, help="each search's budget")
+    parser.add_argument("--entailment", type=int, metavar="ROWS", help="of the best fixed format")
     parser.add_argument("--paper", action="store_true", help="add the `paper` preset")
     parser.add_argument("--work", type=Path, default=Path(".burnish/benchmarks/formats"))
     options = parser.parse_args()
@@ -78,7 +85,9 @@ def main() -> None:
             spec = dict(YAML().load(options.work / f"{name}.yaml")) | keys
             path = options.work / f"{name}-{team or 'alone'}.yaml"
             YAML().dump(spec | ({"program": team} if team else {}), path)
-            Formats(path, options).table()
+            (bench := Formats(path, options)).table()
+            if options.entailment:
+                bench.entailment()
 
 
 if __name__ == "__main__":
