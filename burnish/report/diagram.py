@@ -53,6 +53,7 @@ def _arrow(start: Place, end: Place, label: str) -> dict[str, Any]:
     if (span := end.column - start.column) == 1:
         x1, y1, bow = start.x + start.width, start.y + HEIGHT // 2, 0
         x2, y2 = end.x, end.y + HEIGHT // 2
+        label = label.partition(", or ")[0]  # There is room for one word between neighbours.
         path = f"M{x1} {y1}C{x1 + 22} {y1} {x2 - 28} {y2} {x2} {y2}"
     else:  # Forward over the boxes between, or back under them.
         bow = (10 + 16 * max(abs(span), 1)) * (-1 if span > 0 else 1)

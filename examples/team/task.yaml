@@ -20,4 +20,5 @@ model:
   local: HuggingFaceTB/SmolLM2-360M-Instruct
   max_tokens: 48
 method: [gwo, optimacs]
-budget: {calls: 600}
+budget: {calls: 1000}
+gate: {rows: 50}

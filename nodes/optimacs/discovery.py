@@ -83,8 +83,8 @@ async def _name(
     title, description = (" ".join(text.split()) for text in reply.model_dump().values())
     name = "_".join(re.findall(r"[^\W_]+", title.casefold())[:4])[:40]
     retold = taken_words(f"{title} {description}", mail.text, job, ctx.rows)
-    unfit = name in ("", NEW) or description in ("", _EXAMPLE_SKILL)
-    unfit = unfit or any(field in name and "_" in field for field in shape.model_fields)
+    unfit = name in ("", NEW, "notation") or "kind_of_task" in name
+    unfit = unfit or description in ("", _EXAMPLE_SKILL)
     if unfit or len(description) > LONGEST_DESCRIPTION or len(retold) > 1 or name in retold:
         return None
     return name, description

@@ -70,5 +70,7 @@ class OwnCode:
         try:
             with tracing_context(enabled=False):
                 return await self._entry.answer(own.talk.row), None
+        except RowFailed as error:
+            return "", f"{self.code.name}: {error}"
         except (Exception, SystemExit) as error:
             return "", f"{self.code.name} raised {described(error)}"

@@ -4,6 +4,7 @@ Its reply is constrained to JSON that either calls one tool or answers in words.
 """
 
 import json
+from itertools import takewhile
 from typing import Any
 
 from burnish.digest import digest
@@ -32,6 +33,7 @@ def as_json_request(body: Json) -> Json:
     shapes = [
         _object(tool={"enum": [tool["name"]]}, arguments=tool.get("parameters") or _object())
         for tool in tools
+        if not (may_reply and _is_stuck(body["messages"]))
     ] + [_object(reply={"type": "string"})] * may_reply
     return body | {
         "messages": [{"role": "system", "content": "\n".join(own + lines)}, *turns],
@@ -58,6 +60,15 @@ def _offered(body: Json) -> list[Json]:
     if isinstance(choice, dict):
         return [tool for tool in tools if tool["name"] == choice["function"]["name"]]
     return [] if choice == "none" else tools
+
+
+def _is_stuck(turns: list[Json]) -> bool:
+    """Whether it has repeated a call since the user last spoke. A small model would never stop."""
+    since = takewhile(lambda turn: turn["role"] != "user", reversed(turns))
+    calls = [
+        json.dumps(call["function"]) for turn in since for call in turn.get("tool_calls") or ()
+    ]
+    return len(set(calls)) < len(calls)
 
 
 def _object(**properties: Json) -> Json:
