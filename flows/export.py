@@ -43,7 +43,7 @@ class Export(Strict):
         if needed - agents.keys() or any(
             a.pool and not self.pools.get(a.pool) for a in agents.values()
         ):
-            raise ValueError("one of the candidate's agents, or its pool, is missing")
+            raise ValueError("an agent of the candidate or its pool is missing")
         return self
 
 

@@ -40,7 +40,13 @@ class Service:
         return self.process.wait(90)
 
     def post(self, path, **body):
-        return httpx.post(self.url + path, json=body, timeout=60).raise_for_status().json()
+        """Prefect answers 503 while its database is busy, and its own client then tries again."""
+
+        def answered():
+            response = httpx.post(self.url + path, json=body, timeout=60)
+            return response.status_code != 503 and response
+
+        return wait_for(answered, 60, every=0.5).raise_for_status().json()
 
     def deployment(self, name):
         (found,) = self.post("/deployments/filter", deployments={"name": {"any_": [name]}})
