@@ -42,9 +42,9 @@ class Heat:
     rows: list[Row]
 
 
-def draw_course(ctx: Context, most: int) -> list[Row]:
-    """Training rows to race on, few enough that the budget can take five runners over them."""
-    return ctx.random.sample(ctx.rows, max(1, min(most, len(ctx.rows), ctx.answers // 5)))
+def draw_course(ctx: Context, most: int, passes: int = 5) -> list[Row]:
+    """Training rows to race on, few enough that the budget can take so many passes over them."""
+    return ctx.random.sample(ctx.rows, max(1, min(most, len(ctx.rows), ctx.answers // passes)))
 
 
 async def answer_rows(ctx: Context, heat: Heat) -> list[Answer]:

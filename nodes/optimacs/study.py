@@ -12,7 +12,7 @@ from burnish.nodes.context import Context
 from burnish.nodes.optimacs import discovery, estimators
 from burnish.nodes.optimacs.baselines import Formats, blank_policy
 from burnish.nodes.optimacs.records import Episode, Outcome, Study
-from burnish.nodes.race import Runner
+from burnish.nodes.race import Runner, draw_course
 from burnish.tasks.candidate import SOLO, Candidate
 from burnish.tasks.policy import FORMATS, Policy
 from burnish.tasks.transcript import USER, Message
@@ -37,7 +37,7 @@ async def draft_policy(
     price: NonNegativeFloat = 0.1,
 ) -> tuple[Study, Policy, list[Outcome]]:
     """`episodes` and `rows` shrink to fit the budget. A champion's types and formats stay."""
-    course = ctx.random.sample(ctx.rows, max(1, min(rows, len(ctx.rows), ctx.answers // 8)))
+    course = draw_course(ctx, rows, passes=8)
     scores = await ctx.scorer.score(champion, course)
     said = [turn.message for s in scores for turn in s.answer.reply.turns if turn.message]
     said = said or [Message(USER, SOLO, row.input) for row in course]
