@@ -13,7 +13,19 @@ from anyio.from_thread import start_blocking_portal
 import burnish
 from burnish.nodes.statistics import p_value
 
-MODEL, TEACHER = (f"HuggingFaceTB/SmolLM2-{size}-Instruct" for size in ("360M", "1.7B"))
+POLICY, MODEL, TEACHER = (f"HuggingFaceTB/SmolLM2-{n}-Instruct" for n in ("135M", "360M", "1.7B"))
+
+
+def once(home: Path, which: str, start: Any, task: Path, **asked: Any) -> Any:
+    """Start a job, unless this history has one that fits `which`."""
+    if begun := burnish.sql(f"SELECT run_id FROM runs WHERE {which}", home=home):
+        return burnish.resume(begun[0]["run_id"], home=home)
+    return start(task, home=home, **asked)
+
+
+def seconds_of(home: Path, run: Any) -> float:
+    sql = "SELECT epoch(recorded_at) - epoch(started_at) AS seconds FROM runs WHERE run_id = ?"
+    return burnish.sql(sql, [run.run_id], home=home)[0]["seconds"]
 
 
 @dataclass(frozen=True)
@@ -25,10 +37,7 @@ class Bench:
         return self.options.work / "histories" / self.task.stem / name
 
     def once(self, name: str, which: str, start: Any, **asked: Any) -> Any:
-        """Start a job, unless this history has one that fits `which`."""
-        if begun := burnish.sql(f"SELECT run_id FROM runs WHERE {which}", home=self.home(name)):
-            return burnish.resume(begun[0]["run_id"], home=self.home(name))
-        return start(self.task, home=self.home(name), **asked)
+        return once(self.home(name), which, start, self.task, **asked)
 
     def winner(self, name: str, method: Any) -> str | None:
         if method is None:

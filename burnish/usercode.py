@@ -4,13 +4,15 @@ import ast
 import os
 import re
 import sys
+from collections.abc import Callable
 from importlib import import_module
 from importlib.util import module_from_spec, spec_from_file_location
 from pathlib import Path
 from types import ModuleType
+from typing import Any
 
 from burnish.digest import digest
-from burnish.errors import BadInput
+from burnish.errors import BadInput, suggest
 
 _folders: list[str] = []
 _helpers: set[str] = set()
@@ -38,6 +40,16 @@ def load_module(name: str, folder: Path) -> ModuleType:
     finally:
         _helpers.update(n for n in set(sys.modules) - before if _files(n.split(".")[:1], folder))
     return module
+
+
+def load_function(name: str, folder: Path, at: str) -> tuple[Callable[..., Any], str]:
+    """`module:function`, and a digest of its source. `at` is where a file names it."""
+    module_name, _, function_name = name.rpartition(":")
+    module = load_module(module_name.removesuffix(".py"), folder)
+    if not callable(function := getattr(module, function_name, None)):
+        fix = suggest(function_name, (n for n, v in vars(module).items() if callable(v)))
+        raise BadInput(f"{at}: no function '{function_name}'; {fix}")
+    return function, source_of(module, folder)
 
 
 def _search(folder: str) -> None:

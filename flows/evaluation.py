@@ -7,6 +7,7 @@ from burnish.errors import BudgetSpent, Stopped
 from burnish.flows.job import Job
 from burnish.models.entailment import Entailment
 from burnish.nodes.entailment import fidelity
+from burnish.nodes.gate import episode_means
 from burnish.nodes.programs.prompts import answer_in
 from burnish.nodes.scoring import Scorer
 from burnish.nodes.statistics import score_interval
@@ -28,6 +29,7 @@ async def evaluate(job: Job, scorer: Scorer, nli: Entailment | None) -> dict[str
         "score": fmean(values),
         "interval": score_interval(values),
         "answer_tokens": fmean(reply.tokens for reply in replies),
+        "episodes": episode_means(scores),
         "rows": len(scores),
         "errors": sum(score.status == "error" for score in scores),
         "truncated": sum(score.status == "truncated" for score in scores),

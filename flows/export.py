@@ -1,15 +1,18 @@
 """A champion as plain data: all that it needs to answer, with no history and no data file."""
 
+import json
 from pathlib import Path
 from typing import Any, Literal, Self
 
 from pydantic import TypeAdapter, ValidationError, model_validator
 
 from burnish.documents import Strict, reading
-from burnish.errors import BadInput
+from burnish.errors import BadInput, writing
 from burnish.flows.champions import champion_at, stored_pools
+from burnish.flows.training import require_same_base
 from burnish.graphs.check_team import check_team
 from burnish.nodes.programs.prompts import shown_keys
+from burnish.storage.adapters import copy_adapter, stored
 from burnish.storage.home import Home
 from burnish.storage.query import query
 from burnish.storage.versions import find_version, latest_version
@@ -18,6 +21,8 @@ from burnish.tasks.metrics import BUILT_IN, Label
 from burnish.tasks.rows import Template
 from burnish.tasks.spec import Model, Program
 from burnish.tasks.task import Task
+
+IN_FOLDER = "burnish.json"
 
 
 class Export(Strict):
@@ -35,10 +40,17 @@ class Export(Strict):
     pools: dict[str, list[Demo]]
     program: Program | None = None
     """A team in full, or the name of the user's code."""
+    adapter: str | None = None
+    """The PEFT folder of its weights, from the export's own folder."""
+    acts: bool = False
+    """Whether it works in an environment."""
 
     @model_validator(mode="after")
     def _whole(self) -> Self:
-        agents, program = Candidate.from_body(self.candidate).agents, self.program
+        candidate, program = Candidate.from_body(self.candidate), self.program
+        agents = candidate.agents
+        if candidate.weights and not self.adapter:
+            raise ValueError("the folder of its adapter is missing")
         needed = {SOLO} if not program else set() if program.is_code else {*program.agents}
         if needed - agents.keys() or any(
             a.pool and not self.pools.get(a.pool) for a in agents.values()
@@ -52,6 +64,7 @@ def export(home: Home, task: Task, version: int | None = None) -> Export:
     spec, pools = task.spec, stored_pools(home)
     version = latest_version(home, spec.name) if version is None else version
     champion = champion_at(home, task, version)
+    require_same_base(task, champion)
     sql = """
         SELECT DISTINCT refused_setting FROM llm_calls
         WHERE role = 'model' AND model = ? AND refused_setting IS NOT NULL ORDER BY ALL"""
@@ -72,7 +85,26 @@ def export(home: Home, task: Task, version: int | None = None) -> Export:
         candidate=champion.body,
         pools={pool: pools(pool).demos for pool in used if pool},
         program=task.program.spec if task.program else None,
+        adapter=champion.weights and str(stored(home, champion.weights)),
+        acts=bool(task.world),
     )
+
+
+def write_export(exported: Export, out: Path) -> Export:
+    """Weights need a folder: `out`, with the JSON in it, or one of the same name beside a .json."""
+    with writing(out):
+        if exported.adapter:
+            beside = out.suffix.lower() == ".json"
+            folder, out = (out.with_suffix(""), out) if beside else (out, out / IN_FOLDER)
+            copy_adapter(Path(exported.adapter), folder)
+            exported = exported.model_copy(update={"adapter": folder.name if beside else "."})
+        write_json(exported.model_dump(mode="json", by_alias=True), out)
+    return exported
+
+
+def write_json(value: object, out: Path) -> None:
+    with writing(out):
+        out.write_text(json.dumps(value, indent=2, ensure_ascii=False) + "\n", "utf-8")
 
 
 def read_export(path: Path, overrides: dict[str, Any]) -> Export:

@@ -19,12 +19,14 @@ from burnish.flows.champions import (
     stored_candidate,
     stored_pools,
 )
+from burnish.flows.training import NO_TEXT, check_methods, require_same_base, trains
 from burnish.graphs.check_team import check_team
 from burnish.graphs.graph import Graph
 from burnish.graphs.load import load_methods, load_refiner
 from burnish.nodes.gate import plan_gate, unseen
 from burnish.nodes.memory import Memory
 from burnish.nodes.programs.prompts import Pools, shown_keys
+from burnish.storage.adapters import learnt_keys
 from burnish.storage.home import Home, new_run_id
 from burnish.storage.query import Record, query
 from burnish.storage.runs import earlier_runs, training_scores
@@ -33,12 +35,14 @@ from burnish.tasks.candidate import Candidate, Demo
 from burnish.tasks.pool import Pool
 from burnish.tasks.rows import Row
 from burnish.tasks.spec import Budget, Method
-from burnish.tasks.task import Task, load_task
+from burnish.tasks.task import Task, load_task, require_extra
 
 DEFAULT_CALLS = 2000
 FEW_ROWS = 30
 REFINING_CALLS = 15
 """A guess for one question."""
+CALLS_PER_STEP = 0.2
+"""A guess, against the most steps. Episodes end early, and equal states share a call."""
 
 
 Kind = Literal["run", "eval", "ask"]
@@ -138,15 +142,29 @@ class Job:
     def checked(self) -> "Job":
         task, options = self.task, self.options
         check_team(task.program)
-        _ = self.graphs, self.champion
+        check_methods(task, self.graphs)
+        require_same_base(task, self.champion)
+        if task.world and (self.kind == "ask" or self.refiner):
+            raise BadInput(f"{task.document.at('env')}: {NO_TEXT}")
         if self.kind != "ask":
             require_same_columns(self.home, task, options.version, options.candidate)
         if not all(0 <= degree <= 2 for degree in self.temperatures) or len(self.temperatures) == 1:
             raise BadInput("temperatures run from 0 to 2, and one of them must be above 0")
         if not self.rows:
-            fix = "add rows, or raise data.holdout"
-            raise BadInput(f"{self.task.document.at('data')}: no row is held out; {fix}")
+            key = "env" if task.world else "data"
+            fix = f"add rows, or raise {key}.holdout"
+            raise BadInput(f"{task.document.at(key)}: no row is held out; {fix}")
         return self
+
+    def require_models(self) -> None:
+        self.task.require_models()
+        if self.champion.weights or any(map(trains, self.methods)):
+            require_extra("ppo", self.task.document.at("model", "local"))
+
+    def learnt(self, candidate: Candidate) -> set[str]:
+        """The keys of the rows that it shows, or was trained on."""
+        trained = learnt_keys(self.home, candidate.weights) if candidate.weights else set()
+        return shown_keys(candidate, self.pools) | trained
 
     @cached_property
     def methods(self) -> list[Graph]:
@@ -195,6 +213,8 @@ class Job:
     @property
     def calls_per_score(self) -> float:
         """Before a survey, one for each agent, and one more for code, which may use tools."""
+        if world := self.task.world:
+            return max(1, CALLS_PER_STEP * world.most_steps)
         guess = len(self.seed.agents) + bool(self.task.code)
         return (self.survey.calls if self.survey else guess) + (self.task.spec.metric == "judge")
 
@@ -216,7 +236,7 @@ class Job:
             candidates={candidate.id: candidate for candidate, _ in scored},
             scores={candidate.id: scores for candidate, scores in scored},
             withdrawn=rolled_back(self.home, self.task.spec.name),
-            leaks=lambda candidate: bool(held_out & shown_keys(candidate, self.pools)),
+            leaks=lambda candidate: bool(held_out & self.learnt(candidate)),
         )
 
     @property
@@ -226,7 +246,8 @@ class Job:
 
     @cached_property
     def _gate(self) -> tuple[list[Row], int]:
-        return plan_gate(self.task, self.budget, self.champion, self.pools, self.calls_per_score)
+        learnt = self.learnt(self.champion)
+        return plan_gate(self.task, self.budget, self.champion, learnt, self.calls_per_score)
 
     @property
     def gate_calls(self) -> int:
@@ -241,7 +262,7 @@ class Job:
         if self.options.question:
             return [split.template.row(self.options.question)]
         if self.options.split == "test":
-            return unseen(split.test, self.champion, self.pools)[: self.options.rows]
+            return unseen(split.test, self.learnt(self.champion))[: self.options.rows]
         return sorted(split.train + split.test, key=lambda row: row.id)[: self.options.rows]
 
     @cached_property

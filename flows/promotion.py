@@ -41,7 +41,7 @@ def enter_test(job: Job, journal: Journal, winner: Candidate) -> tuple[float, li
     if job.options.trial:  # It cannot promote, so it risks nothing.
         return level([0]), job.rows
     alpha, keys = reserve(journal, spec.name, [row.key for row in job.rows], level, **sides)
-    return alpha, unseen(job.task.split.test, job.champion, job.pools)[: len(keys)]
+    return alpha, unseen(job.task.split.test, job.learnt(job.champion))[: len(keys)]
 
 
 def conclude(job: Job, journal: Journal, result: RunResult) -> RunResult:

@@ -19,6 +19,8 @@ class Result:
     errors: int = 0
     truncated: int = 0
     answer_tokens: float | None = None
+    episodes: dict[str, float] | None = None
+    """In an environment, the mean `steps` and discounted `return`."""
     candidate_id: str | None = None
     version: int = 0
     """The champion's version when the run ended. 0 is the task's own prompt."""
@@ -41,6 +43,7 @@ class RunResult(Result):
     fixed: int = 0
     broken: int = 0
     baseline_tokens: float | None = None
+    baseline_episodes: dict[str, float] | None = None
     search_baseline: float | None = None
     search_score: float | None = None
     search_rows: int = 0
@@ -97,6 +100,8 @@ class Progress:
     stage: str
     round: int | None = None
     best: float | None = None
+    success: float | None = None
+    """While weights are trained: in the last update."""
     calls: int = 0
     tokens: int = 0
     used: float = 0.0
@@ -107,7 +112,9 @@ class Progress:
         parts = [self.stage + (f", round {self.round}" if self.round else "")]
         if self.best is not None:
             parts.append(f"best {self.best:.1%}")
-        if self.calls:
+        if self.success is not None:
+            parts.append(f"success {self.success:.1%}, {self.used:.0%} trained")
+        elif self.calls:
             parts.append(f"{self.calls:,} calls, {self.used:.0%} of the budget")
         if self.seconds_left is not None:
             parts.append("up to {}:{:02} left".format(*divmod(round(self.seconds_left), 60)))

@@ -1,10 +1,11 @@
 """One attempt at a job, from wherever the last one stopped."""
 
 import asyncio
+import math
 import time
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
-from dataclasses import asdict
+from dataclasses import asdict, dataclass
 from functools import partial
 from typing import Any, TypeVar, cast
 
@@ -14,8 +15,10 @@ from burnish.flows.results import Progress, Result, Watch, stored_result
 from burnish.flows.stages import Stages
 from burnish.flows.status import mark, outcome, revise
 from burnish.flows.sweep import settle
+from burnish.flows.training import trains
 from burnish.models.calls import CallLog
 from burnish.models.connect import connect
+from burnish.storage.adapters import stored
 from burnish.storage.journal import Journal
 from burnish.storage.query import query
 
@@ -24,22 +27,39 @@ Around = Callable[[str, Callable[[], Awaitable[Any]]], Awaitable[Any]]
 """Runs one named stage. Prefect makes each a task run."""
 
 
-async def attempt(job: Job, watch: Watch, around: Around = lambda _, stage: stage()) -> Result:
-    job.task.require_models()
+class HandOver(Exception):
+    """The next stage is for another worker. The run is left as it stands."""
+
+
+@dataclass(frozen=True)
+class Crew:
+    around: Around = lambda _, stage: stage()
+    elsewhere: Callable[[bool], Awaitable[bool]] = lambda _: asyncio.sleep(0, False)
+    """Whether to hand over a stage, given whether it trains weights."""
+    trains_only: bool = False
+
+
+ALONE = Crew()
+
+
+async def attempt(job: Job, watch: Watch, crew: Crew = ALONE) -> Result:
+    job.require_models()
     with Journal(job.home, job.run_id) as journal:
         if not journal.read("runs", "status", "status = 'finished'"):
-            await _finish(job, journal, watch, around)
+            await _finish(job, journal, watch, crew)
     if job.options.sweep:
         settle(job.home, job.options.sweep)
     (run,) = query(job.home, "SELECT result FROM runs", runs=[job.run_id])
     return stored_result(job.kind, run["result"])
 
 
-async def _finish(job: Job, journal: Journal, watch: Watch, around: Around) -> None:
+async def _finish(job: Job, journal: Journal, watch: Watch, crew: Crew) -> None:
     calls = CallLog(journal, job.budget)
     mark(job, journal, "running", **asdict(calls.total))
     try:
-        result = await _work(job, journal, calls, watch, around)
+        result = await _work(job, journal, calls, watch, crew)
+    except HandOver:
+        raise
     except BaseException as error:
         reason = str(error) if isinstance(error, BurnishError) else repr(error)
         reason = reason if isinstance(error, Exception) else INTERRUPTED
@@ -53,16 +73,17 @@ async def _finish(job: Job, journal: Journal, watch: Watch, around: Around) -> N
         path.unlink()
 
 
-async def _work(job: Job, journal: Journal, calls: CallLog, watch: Watch, around: Around) -> Result:
+async def _work(job: Job, journal: Journal, calls: CallLog, watch: Watch, crew: Crew) -> Result:
     watch(Progress(job.run_id, "starting"))
-    async with connect(job.task, calls) as clients:
+    writes = not (job.task.world or job.champion.weights or crew.trains_only)
+    async with connect(job.task, calls, partial(stored, job.home), writes=writes) as clients:
         stages = Stages(job, journal, calls, clients)
         calls.ledger.restart_clock(calls.minutes_before)
 
         async def watched(name: str, stage: Callable[[], Awaitable[Outcome]]) -> Outcome:
             ticker = asyncio.create_task(_tick(stages, name, watch))
             try:
-                return cast("Outcome", await around(name, stage))
+                return cast("Outcome", await crew.around(name, stage))
             finally:
                 ticker.cancel()
 
@@ -72,7 +93,15 @@ async def _work(job: Job, journal: Journal, calls: CallLog, watch: Watch, around
             return await watched(job.kind, stages.answer)
         winner = stages.job.champion
         for index, method in enumerate(job.methods):
-            winner = await watched(method.spec.name, partial(stages.search, index, winner))
+            search = partial(stages.search, index, winner)
+            if stages.recorder.finished(stages.path(index)):
+                winner = await search()
+            elif await crew.elsewhere(trains(method)):
+                raise HandOver
+            else:
+                winner = await watched(method.spec.name, search)
+        if await crew.elsewhere(False):
+            raise HandOver
         return await watched("gate", partial(stages.gate, winner))
 
 
@@ -81,10 +110,16 @@ async def _tick(stages: Stages, stage: str, watch: Watch) -> None:
     job, calls, ledger = stages.job, stages.calls, stages.calls.ledger
     began, before = time.monotonic(), calls.total.calls
     end = min(job.planned_calls, before + job.gate_calls if stage == "gate" else job.planned_calls)
+    first: tuple[float, float] | None = None
     while True:
         done, latest = calls.total.calls - before, stages.recorder.latest
         used = [ledger.used(unit) / limit for unit, limit in ledger.limits.items()]
         left = (time.monotonic() - began) / done * max(end - before - done, 0) if done else None
+        trained = latest.get("trained") if stage != "gate" else None
+        if trained:
+            first = first or (time.monotonic(), trained)
+            pace = (time.monotonic() - first[0]) / (trained - first[1] or math.inf)
+            used, left = [trained], pace * (1 - trained) or None
         if left and "minutes" in ledger.limits:
             left = min(left, max(0, 60 * (ledger.limits["minutes"] - ledger.used("minutes"))))
         watch(
@@ -93,6 +128,7 @@ async def _tick(stages: Stages, stage: str, watch: Watch) -> None:
                 stage,
                 round=int(latest["round"]) if "round" in latest and stage != "gate" else None,
                 best=latest.get("best"),
+                success=latest.get("success") if trained else None,
                 calls=calls.total.calls,
                 tokens=calls.total.tokens,
                 used=max(used, default=calls.total.calls / job.planned_calls),

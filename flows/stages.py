@@ -18,12 +18,15 @@ from burnish.graphs.recorder import Recorder
 from burnish.graphs.refiner import Refiner
 from burnish.models.budget import MOST_FOR_GATE
 from burnish.models.calls import CallLog
+from burnish.models.choosing import load_network
 from burnish.models.client import Client
 from burnish.models.entailment import Entailment
+from burnish.models.workshop import Workshop
 from burnish.nodes.context import Context
 from burnish.nodes.entailment import entailed
 from burnish.nodes.gate import decide
 from burnish.nodes.judge import Judge
+from burnish.nodes.programs.acting import Acting
 from burnish.nodes.programs.conversation import Program
 from burnish.nodes.scoring import Scorer
 from burnish.storage.journal import Journal
@@ -52,6 +55,7 @@ class Stages:
         script = script_for(
             task.program.spec if task.program else None, task.code, task.split.template
         )
+        script = Acting(task.world) if task.world else script
         self.program = Program(script, clients, task.metric, job.pools)
         self.scorer = Scorer(
             self.program, mark, self.recorder.evaluation, 2 * spec.model.concurrency
@@ -61,11 +65,14 @@ class Stages:
     def context(self) -> Context:
         job, task, spec, ledger = self.job, self.job.task, self.job.task.spec, self.calls.ledger
         searching = max(job.planned_calls - job.gate_calls, job.planned_calls * (1 - MOST_FOR_GATE))
+        at = task.document.at("model", "local")
+        load = partial(load_network, spec.model.label, task.folder, at)
         return Context(
             spec=spec,
             rows=task.split.train,
             pool=job.pool,
             metric=task.metric,
+            world=task.world,
             seed=job.seed,
             reply_limit=task.reply_limit,
             model=self.clients["model"],
@@ -73,6 +80,7 @@ class Stages:
             program=self.program,
             scorer=self.scorer,
             judge=self.judge,
+            workshop=Workshop(job.home, job.run_id, load, self.calls),
             answers=int(searching / max(len(job.methods), 1) / job.calls_per_score),
             answers_left=lambda: ledger.calls_left() / job.calls_per_score,
             memory=job.memory,
@@ -98,10 +106,13 @@ class Stages:
         self.job = replace(self.job, survey=Survey(**recorder.thaw(outputs)))
         revise(self.journal, champion_id=recorder.candidate(self.job.champion))
 
+    def path(self, index: int) -> str:
+        return f"{self.job.methods[index].spec.name}.{index + 1}"
+
     async def search(self, index: int, candidate: Candidate) -> Candidate:
         job, recorder, graph = self.job, self.recorder, self.job.methods[index]
-        path = f"{graph.spec.name}.{index + 1}"
-        if not (outputs := recorder.finished(path)):
+        if not (outputs := recorder.finished(path := self.path(index))):
+            recorder.latest.clear()
             self.calls.ledger.allow((index + 1) / len(job.methods), job.gate_calls)
             inputs = recorder.freeze({"candidate": candidate})
             with recorder.node_run(path, graph.spec.name, graph="run", inputs=inputs) as outputs:

@@ -28,7 +28,7 @@ def plan(
         raise BadInput("a sweep needs seeds, methods or models to go over")
     for n, values in enumerate(product(*given.values()), 1):
         job = Job.new(home, path, dict(zip(given, values, strict=True)), run_id=f"{sweep}-{n}")
-        job.task.require_models()
+        job.require_models()
         trial = job.task.spec.model.label != own.label
         jobs.append(replace(job, options=replace(job.options, sweep=sweep, trial=trial)))
     for job in jobs:

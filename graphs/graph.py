@@ -22,3 +22,7 @@ class Graph:
     steps: dict[str, Step]
     fingerprint: str
     """Covers the wiring, the settings and the user's code."""
+
+    def uses(self, function: Callable[..., Any]) -> bool:
+        bodies = (step.body for step in self.steps.values())
+        return any(b.uses(function) if isinstance(b, Graph) else b is function for b in bodies)

@@ -107,6 +107,9 @@ class Recorder:
             feedback=score.mark.feedback or None,
             tokens=answer.reply.tokens,
         )
+        if outcome := answer.reply.outcome:
+            names = {"candidate_id": answer.candidate.id, "row_id": row.id}
+            self._add("episodes", names, **names, **vars(outcome))
         for n, turn in enumerate(answer.reply.turns, 1):
             mail = turn.message
             self._add(

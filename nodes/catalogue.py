@@ -7,6 +7,7 @@ from burnish.nodes import race, recipes, second_thoughts
 from burnish.nodes.context import Context
 from burnish.nodes.gwo import default, paper
 from burnish.nodes.optimacs import baselines, episodes, selection, study
+from burnish.nodes.ppo import method as ppo
 from burnish.nodes.quasi_gan import descent, players, refining, training
 from burnish.tasks.candidate import Candidate
 
@@ -56,6 +57,12 @@ _FUNCTIONS: list[Callable[..., Any]] = [
     episodes.send_messages,
     baselines.best_fixed_format,
     baselines.let_the_model_choose,
+    ppo.start_training,
+    ppo.roll_out,
+    ppo.estimate_advantages,
+    ppo.update_policy,
+    ppo.store_adapter,
+    ppo.keep_unless_beaten,
     second_thoughts.first_answer,
     second_thoughts.find_fault,
     second_thoughts.revise,

@@ -4,7 +4,9 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from random import Random
 
+from burnish.envs.interface import World
 from burnish.models.client import Client
+from burnish.models.workshop import Workshop
 from burnish.nodes.judge import Judge
 from burnish.nodes.memory import Memory
 from burnish.nodes.programs.conversation import Program
@@ -24,6 +26,8 @@ class Context:
     pool: Pool
     """The training rows as demonstrations. Empty for unlabelled data."""
     metric: Metric
+    world: World | None
+    """The environment, if the rows are its layouts."""
     seed: Candidate
     """The task's own prompt, or its program's agents as written."""
     reply_limit: int
@@ -32,6 +36,7 @@ class Context:
     program: Program
     scorer: Scorer
     judge: Judge
+    workshop: Workshop
     answers: int
     """About how many scored answers the method can afford. It is the same after a resume."""
     answers_left: Callable[[], float]

@@ -1,13 +1,12 @@
 """The paired test of a run's winner against the champion, on held-out rows."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 from statistics import fmean
 from typing import Literal
 
 from burnish.models.budget import MOST_FOR_GATE
-from burnish.nodes.programs.prompts import Pools, shown_keys
 from burnish.nodes.scoring import Score
 from burnish.nodes.statistics import chance_of_keeping_up, gain_interval, p_value
 from burnish.tasks.candidate import Candidate
@@ -35,10 +34,12 @@ class Verdict:
     truncated: int = 0
     baseline_tokens: float | None = None
     answer_tokens: float | None = None
+    baseline_episodes: dict[str, float] | None = None
+    episodes: dict[str, float] | None = None
 
 
 def plan_gate(
-    task: Task, budget: Budget, champion: Candidate, pools: Pools, calls_per_score: float
+    task: Task, budget: Budget, champion: Candidate, learnt: Collection[str], calls_per_score: float
 ) -> tuple[list[Row], int]:
     """A stable sample of the held-out rows that fits the budget, and the calls to keep for it."""
     votes = sum(agent.samples - 1 for agent in champion.agents.values())
@@ -46,14 +47,20 @@ def plan_gate(
     count = task.spec.gate.rows
     if calls := budget.calls:
         count = min(count, max(1, int(MOST_FOR_GATE * calls / per_row)))
-    rows = unseen(task.split.test, champion, pools)[:count]
+    rows = unseen(task.split.test, learnt)[:count]
     return rows, math.ceil(len(rows) * per_row)
 
 
-def unseen(rows: Sequence[Row], champion: Candidate, pools: Pools) -> list[Row]:
+def unseen(rows: Sequence[Row], learnt: Collection[str]) -> list[Row]:
     """Leave out rows that the champion learnt from before the user moved them to the test side."""
-    shown = shown_keys(champion, pools)
-    return [row for row in rows if row.key not in shown]
+    return [row for row in rows if row.key not in learnt]
+
+
+def episode_means(scores: Iterable[Score]) -> dict[str, float] | None:
+    """The mean steps and return, if these are scores of episodes."""
+    if not (ends := [end for score in scores if (end := score.answer.reply.outcome)]):
+        return None
+    return {"steps": fmean(e.steps for e in ends), "return": fmean(e.reward for e in ends)}
 
 
 def much_cheaper(tokens: float, baseline_tokens: float, rule: Gate) -> bool:
@@ -81,6 +88,8 @@ def decide(table: Sequence[Sequence[Score]], alpha: float, rule: Gate) -> Verdic
         truncated=sum(score.status == "truncated" for group in table for score in group),
         baseline_tokens=before,
         answer_tokens=after,
+        baseline_episodes=episode_means(old for old, _ in pairs),
+        episodes=episode_means(new for _, new in pairs),
     )
     if len(table[0]) == 1:
         return facts

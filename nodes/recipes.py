@@ -42,7 +42,7 @@ def step_by_step(ctx: Context, candidate: Candidate) -> Candidate:
     cue = "Work through it step by step." + (f" {ending}" if ctx.pool.demos else "")
     limit = ctx.program.client_of(candidate.name).model.reply_limit
     decoding = replace(candidate.agent.decoding, max_tokens=limit)
-    return candidate.derive("step by step", cue=cue, choices=(), decoding=decoding)
+    return candidate.derive("step by step", cue=cue, choices=(), adapter=None, decoding=decoding)
 
 
 def majority_vote(
@@ -110,6 +110,8 @@ def name_labels(ctx: Context, candidate: Candidate) -> Candidate:
 
 
 def constrain(ctx: Context, candidate: Candidate) -> Candidate:
+    if candidate.agent.adapter:
+        return candidate
     choices = (
         () if "response_format" in ctx.program.client_of(candidate.name).refused else labels(ctx)
     )

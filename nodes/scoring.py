@@ -91,6 +91,8 @@ class Scorer:
         reply = answer.reply
         if reply.error:
             return Score(answer, Mark(None, None, reply.error))
+        if outcome := reply.outcome:
+            return Score(answer, Mark(outcome.success, None, f"It took {outcome.steps} steps."))
         if reply.truncated:
             return Score(answer, Mark(0.0, None, "The reply was cut off at the token limit."))
         return Score(answer, await self.mark(visible(reply.text), answer.row))

@@ -28,6 +28,7 @@ class Home:
         )
         self.prefect = self.path / "prefect"
         """The database and logs of `burnish up`. No history is kept there."""
+        self.adapters = self.path / "adapters"
         self.url_file = self.prefect / "url"
         self._marker = self.path / "FORMAT"
         if self._marker.exists() and (found := self._marker.read_text().strip()) != str(FORMAT):

@@ -28,6 +28,8 @@ _COLUMNS = {
     "messages": """
         candidate_id VARCHAR, row_id VARCHAR, turn INTEGER, sender VARCHAR, receiver VARCHAR,
         task_type VARCHAR, format VARCHAR, message VARCHAR, sent VARCHAR, reply VARCHAR""",
+    "episodes": """
+        candidate_id VARCHAR, row_id VARCHAR, success DOUBLE, steps INTEGER, reward DOUBLE""",
     "policies": """
         candidate_id VARCHAR, receiver VARCHAR, task_type VARCHAR, format VARCHAR, value DOUBLE,
         visits INTEGER, wins DOUBLE, chosen BOOLEAN""",

@@ -57,7 +57,7 @@ def test_the_python_examples_run(project, endpoint):
     assert last == {"My parcel has not come", "One input", "Another"}
 
 
-@pytest.mark.parametrize("method", ["gwo", "quasi_gan", "optimacs"])
+@pytest.mark.parametrize("method", ["gwo", "quasi_gan", "optimacs", "ppo"])
 def test_the_drawing_is_the_graph(project, method):
     assert blocks(f"{method}.md", "mermaid") == [project.command("graph", method).stdout]
 

@@ -1,6 +1,6 @@
 """The Python API. Each function imports what it needs, so that `import burnish` is quick."""
 
-from burnish.api.champion import chat_model, export, load, rollback, versions
+from burnish.api.champion import chat_model, export, load, plan, rollback, versions
 from burnish.api.history import connect, sql, write_report
 from burnish.api.optimise import ask, check, evaluate, resume, run, sweep
 
@@ -12,6 +12,7 @@ __all__ = [
     "evaluate",
     "export",
     "load",
+    "plan",
     "resume",
     "rollback",
     "run",

@@ -7,6 +7,7 @@ from burnish.api.optimise import Location
 from burnish.errors import BadInput
 
 if TYPE_CHECKING:
+    from burnish.envs.household.plan import Plan
     from burnish.flows.agent import Champion
     from burnish.nodes.programs.chat_model import ChatModel
 
@@ -30,16 +31,23 @@ def rollback(
 
 
 def export(
-    task: Location, version: int | None = None, *, home: Location | None = None
+    task: Location,
+    version: int | None = None,
+    *,
+    out: Location | None = None,
+    home: Location | None = None,
 ) -> dict[str, Any]:
-    """The champion as plain JSON values. Its demonstrations are rows of your data."""
-    from burnish.flows.export import export
+    """The champion as plain JSON values. Its demonstrations are rows of your data.
+
+    With `out`, it is written there too, with a PEFT folder if it has trained weights.
+    """
+    from burnish.flows.export import export, write_export
     from burnish.storage.home import Home
     from burnish.tasks.task import load_task
 
-    return export(Home(home), load_task(Path(task), import_program=False), version).model_dump(
-        mode="json", by_alias=True
-    )
+    exported = export(Home(home), load_task(Path(task), import_program=False), version)
+    exported = write_export(exported, Path(out)) if out else exported
+    return exported.model_dump(mode="json", by_alias=True)
 
 
 def load(
@@ -51,11 +59,12 @@ def load(
 ) -> "Champion":
     """The champion of a task file, or of an export. `model` replaces the file's `model`."""
     from burnish.flows.agent import Champion
-    from burnish.flows.export import export, read_export
+    from burnish.flows.export import IN_FOLDER, export, read_export
     from burnish.storage.home import Home
     from burnish.tasks.task import load_task
 
     path, overrides = Path(source), {"model": model} if model else {}
+    path = path / IN_FOLDER if (path / IN_FOLDER).is_file() else path
     if path.suffix.lower() != ".json":
         task = load_task(path, overrides, import_program=False)
         return Champion(export(Home(home), task, version), task.document.path)
@@ -63,6 +72,22 @@ def load(
     if version not in (None, exported.version):
         raise BadInput(f"{path}: holds version {exported.version}, and no other")
     return Champion(exported, path)
+
+
+def plan(
+    task: Location,
+    goal: str,
+    robots: int = 1,
+    *,
+    layout: int = 0,
+    version: int | None = None,
+    home: Location | None = None,
+) -> "Plan":
+    """Break a goal in the household into subtasks, schedule them, and try the schedule."""
+    from burnish.flows.planning import plan
+    from burnish.storage.home import Home
+
+    return plan(Home(home), Path(task), goal, robots, layout, version)
 
 
 def chat_model(

@@ -11,7 +11,7 @@ from typer import Argument, Option, Typer
 from burnish import api
 from burnish.cli import display, tables
 from burnish.cli.common import Json, Refine, TaskFile, Version, exit_status, method_named
-from burnish.errors import BadInput, writing
+from burnish.errors import BadInput
 
 app = Typer()
 
@@ -80,20 +80,47 @@ def export(
     ] = None,
     columns: Columns = None,
     version: Version = None,
-    out: Annotated[Path | None, Option(help="A file, in place of standard output.")] = None,
+    out: Annotated[Path | None, Option(help="A file, or a folder for trained weights.")] = None,
     as_json: Annotated[bool, Option("--json", hidden=True)] = False,
 ) -> None:
     """Print the champion as JSON, complete with its demonstrations."""
     with exit_status(as_json):
         if request is not None or columns:
+            from burnish.flows.export import write_json
+
             value = api.load(task, version).request(_input(request, columns))
-        elif (value := api.export(task, version))["notice"]:
+            if out:
+                write_json(value, out)
+        elif (value := api.export(task, version, out=out))["notice"]:
             display.warn(value["notice"])
         if not out:
             return print(json.dumps(value, indent=2))
-        with writing(out):
-            out.write_text(json.dumps(value, indent=2, ensure_ascii=False) + "\n", "utf-8")
     return tables.print_json({"export": str(out)}) if as_json else display.say(f"Wrote {out}")
+
+
+@app.command()
+def plan(
+    task: TaskFile,
+    goal: Annotated[str, Argument(help="One of the household's goals, or several with `and`.")],
+    robots: Annotated[int, Option(help="How many share the work.")] = 1,
+    layout: Annotated[int, Option(help="The seed of the house's layout.")] = 0,
+    chart: Annotated[Path | None, Option(help="An SVG or PNG file for the Gantt chart.")] = None,
+    version: Version = None,
+    as_json: Json = False,
+) -> None:
+    """Break a goal into subtasks with the trained policy, and schedule them."""
+    with exit_status(as_json):
+        made = api.plan(task, goal, robots, layout=layout, version=version)
+        if chart:
+            from burnish.report.gantt import save_gantt
+
+            save_gantt(made, chart)
+    if as_json:
+        tables.print_json(asdict(made))
+    else:
+        from burnish.report.plan import as_text
+
+        display.say(as_text(made))
 
 
 def _input(text: str | None, columns: list[str] | None) -> str | dict[str, str]:

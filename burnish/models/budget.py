@@ -33,6 +33,7 @@ class Ledger:
     def __init__(self, budget: Budget, spent: Cost) -> None:
         self.limits = {unit: limit for unit in UNITS if (limit := getattr(budget, unit))}
         self.spent = spent
+        self.minutes_without_calls = 0.0
         self._held = Cost()
         self._started = time.monotonic()
         self._settled = asyncio.Event()
@@ -57,7 +58,7 @@ class Ledger:
             return math.inf
         limit, reserve = self.limits[unit], float(self._gate_calls)
         if unit != "calls":
-            mean = self.used(unit) / max(self.spent.calls, 1)
+            mean = self._on_calls(unit) / max(self.spent.calls, 1)
             reserve = min(2 * mean * self._gate_calls, MOST_FOR_GATE * limit)
         return float(self._share * (limit - reserve))
 
@@ -65,9 +66,9 @@ class Ledger:
         """How many more calls the stage can afford, at the mean cost so far."""
         calls = self.spent.calls
         left = [
-            (self.ceiling(unit) - used) * calls / used
+            (self.ceiling(unit) - self.used(unit)) * calls / used
             for unit in self.limits
-            if calls and (used := self.used(unit))
+            if calls and (used := self._on_calls(unit))
         ]
         return min([self.ceiling("calls") - calls, *left])
 
@@ -83,6 +84,9 @@ class Ledger:
         self._held = self._held + -most if self._held.calls > 1 else Cost()
         self.spent += actual
         self._settled.set()
+
+    def _on_calls(self, unit: str) -> float:
+        return self.used(unit) - (self.minutes_without_calls if unit == "minutes" else 0)
 
     def _over(self, extra: Cost) -> str | None:
         over = (u for u in self.limits if self.used(u) + getattr(extra, u, 0) > self.ceiling(u))

@@ -8,6 +8,7 @@ from contextvars import ContextVar
 from dataclasses import dataclass, replace
 from typing import Any
 
+from burnish.envs.interface import Outcome
 from burnish.models.budget import Cost, Ledger
 from burnish.storage.journal import Journal
 from burnish.tasks.spec import Budget
@@ -27,6 +28,8 @@ class Reply:
     tool_calls: tuple[dict[str, Any], ...] = ()
     turns: tuple[Turn, ...] = ()
     """How a program of several agents, or one with a policy, came to this answer."""
+    outcome: Outcome | None = None
+    """Of an episode, whose actions are the text."""
 
     def last_turn(self, agent: str) -> Turn | None:
         return next((turn for turn in reversed(self.turns) if turn.agent == agent), None)
@@ -81,6 +84,10 @@ class CallLog:
         """The request never reached a server."""
         self._hold(-most)
         self.ledger.settle(most, Cost())
+
+    def note_time(self) -> None:
+        """So that a resumed run counts the minutes of work that made no call."""
+        self._hold(Cost())
 
     def close(self, call_id: str, most: Cost, **row: Any) -> None:
         node_run_id, node = caller.get()

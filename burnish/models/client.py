@@ -5,7 +5,7 @@ import json
 import random
 import time
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any, TypeVar
 
 from pydantic import BaseModel, ValidationError
 
@@ -13,15 +13,12 @@ from burnish.digest import digest
 from burnish.errors import BudgetSpent, Stopped
 from burnish.models.budget import Cost
 from burnish.models.calls import CallLog, Reply, meter
-from burnish.models.outcomes import Completion, Failure
+from burnish.models.outcomes import Completion, Failure, Responder
 from burnish.models.requests import Messages, body_for, request_for
 from burnish.models.throttle import Throttle
 from burnish.tasks.answers import visible
 from burnish.tasks.candidate import Decoding
 from burnish.tasks.spec import Model, Price
-
-if TYPE_CHECKING:  # It takes a second to import, which commands that call no model are spared.
-    from burnish.models.endpoint import Endpoint
 
 Shape = TypeVar("Shape", bound=BaseModel)
 
@@ -46,7 +43,7 @@ def json_object(text: str) -> Any:
 
 
 class Client:
-    def __init__(self, role: str, model: Model, endpoint: "Endpoint", calls: CallLog) -> None:
+    def __init__(self, role: str, model: Model, endpoint: Responder, calls: CallLog) -> None:
         self.role, self.model = role, model
         self.refused = calls.refused[role]
         self.hide = endpoint.hide
@@ -169,7 +166,7 @@ class Client:
         body = body_for(self.model, request, self.refused)
         # No tokeniser makes more tokens than there are bytes.
         parts = [turn.get(k) for turn in request["messages"] for k in ("content", "tool_calls")]
-        parts += [body.get("response_format"), body.get("tools")]
+        parts += [body.get("response_format"), body.get("tools"), body.get("choices")]
         texts = [p if isinstance(p, str) else json.dumps(p) for p in parts if p is not None]
         size = sum(len(text.encode(errors="replace")) + TEMPLATE_TOKENS for text in texts)
         most = self._cost(size, request["max_tokens"])

@@ -1,7 +1,8 @@
 """What can come of one request."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any, Literal, Protocol
 
 Trouble = Literal["unreached", "transient", "limited", "fatal", "row", "setting", "refused"]
 
@@ -22,3 +23,13 @@ class Failure:
     status: int | None = None
     wait: float = 0.0
     setting: str | None = None
+
+
+class Responder(Protocol):
+    """An endpoint, or the embedded model."""
+
+    url: str
+
+    async def post(self, body: Mapping[str, Any]) -> Completion | Failure: ...
+
+    def hide(self, text: str) -> str: ...

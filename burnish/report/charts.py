@@ -5,11 +5,17 @@ from io import BytesIO
 
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import EngFormatter, PercentFormatter
+from matplotlib.ticker import EngFormatter, MaxNLocator, PercentFormatter, ScalarFormatter
 
 from burnish.report.story import Story
 
 COLOURS = {"": "#9aa3ad", "champion": "#2f6db5", "winner": "#c2681a"}
+LEARNING = {
+    "success": "Success while the weights learn",
+    "steps": "Steps per episode",
+    "return": "Discounted return",
+    "entropy": "Entropy of the policy",
+}
 
 
 def search_curve(story: Story) -> str | None:
@@ -24,6 +30,27 @@ def search_curve(story: Story) -> str | None:
             colour, label = COLOURS[row["role"]], f"{row['role']}, held out"
             axes.plot(story.run["tokens"], row["held_out"], "D", color=colour, label=label)
     return _image(axes)
+
+
+def learning(story: Story) -> dict[str, str]:
+    """By what each shows. Training draws its actions, and the gate takes the likeliest."""
+    result, images = story.run["result"] or {}, {}
+    tested = story.winner_id != story.champion_id
+    held_out = {"success": result.get("score")} | (result.get("episodes") or {})
+    for name, title in LEARNING.items():
+        if points := story.learning.get(name):
+            axes = _axes(title, "update")
+            axes.xaxis.set_major_locator(MaxNLocator(integer=True))
+            axes.plot(range(1, len(points) + 1), points, ".-", color="#39424c", label="in training")
+            if tested and (value := held_out.get(name)) is not None:
+                colour, label = COLOURS["winner"], "winner, held out"
+                axes.plot(len(points), value, "D", color=colour, label=label)
+            if name != "success":
+                axes.autoscale(axis="y")
+                axes.update_datalim([(0, 0)])
+                axes.yaxis.set_major_formatter(ScalarFormatter())
+            images[title] = _image(axes)
+    return images
 
 
 def frontier(story: Story) -> str | None:

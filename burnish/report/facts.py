@@ -21,6 +21,10 @@ def headline(result: Result) -> str:
 
 def facts(result: Result) -> dict[str, str]:
     lines = _comparison(result) if "verdict" in result else {}
+    if now := result.get("episodes"):
+        sides = [result["baseline_episodes"], now] if "Gain" in lines else [now]
+        lines["Steps"] = " -> ".join(f"{side['steps']:.2f}" for side in sides)
+        lines["Return"] = " -> ".join(f"{side['return']:.3f}" for side in sides)
     if points := result.get("by_temperature"):
         lines["Temperature"] = ", ".join(f"{degree:g}: {score:.1%}" for degree, score in points)
         lines["Variation"] = (

@@ -13,7 +13,7 @@ def page(story: Story) -> str:
     templates = Environment(
         loader=PackageLoader("burnish.report", ""), autoescape=True, undefined=StrictUndefined
     )
-    drawn = {
+    drawn = charts.learning(story) | {
         "Score against the tokens that the search spent": charts.search_curve(story),
         "Each candidate's score against its tokens per answer": charts.frontier(story),
         "The champion's score in each run so far": charts.nights(story),

@@ -65,6 +65,14 @@ class Story:
         return self._query("SELECT tokens, value FROM metrics WHERE name = 'best' ORDER BY calls")
 
     @cached_property
+    def learning(self) -> dict[str, list[float]]:
+        """Each measure of the updates to weights, in their order."""
+        sql = """
+            SELECT name, list(value ORDER BY recorded_at) AS points FROM metrics
+            WHERE graph IN (SELECT graph FROM metrics WHERE name = 'trained') GROUP BY name"""
+        return {row["name"]: row["points"] for row in self._query(sql)}
+
+    @cached_property
     def nights(self) -> list[Record]:
         """This run and the task's earlier ones, with the score of the champion that each left."""
         sql = """
@@ -120,6 +128,7 @@ def _agent_lines(agent: Agent) -> list[str]:
         "nearest demonstrations": agent.nearest,
         "pool": agent.pool,
         "reply limited to": agent.choices,
+        "weights": agent.adapter and agent.adapter.id,
         "vote of": agent.samples if agent.samples > 1 else None,
     }
     parts += [

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping
 from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
-from typing import Any, Self
+from typing import Any, Literal, Self
 
 from pydantic import TypeAdapter
 
@@ -13,6 +13,8 @@ from burnish.tasks.rows import Row, key_of
 
 SOLO = "agent"
 """The name of the agent in a program that has only one."""
+
+Normalise = Literal["words", "tokens", "none"]
 
 
 @dataclass(frozen=True)
@@ -50,6 +52,16 @@ class Decoding:
 
 
 @dataclass(frozen=True)
+class Adapter:
+    """With one, the embedded model writes no reply: it scores each of the agent's choices."""
+
+    id: str | None
+    """Of stored LoRA weights. None is the model as it comes."""
+    base: str
+    normalise: Normalise
+
+
+@dataclass(frozen=True)
 class Agent:
     instruction: str
     cue: str = ""
@@ -65,6 +77,12 @@ class Agent:
     decoding: Decoding = Decoding()
     written: str = ""
     """In a program, the prompt from which it was tuned."""
+    adapter: Adapter | None = None
+
+    @property
+    def wraps(self) -> bool:
+        """Whether it is asked for its choice as JSON."""
+        return bool(self.choices and not self.adapter)
 
     def following(self, written: str) -> "Agent":
         """With its owner's edit to that prompt, unless tuning has put other words in its place."""
@@ -78,7 +96,8 @@ class Agent:
             f"{len(self.demos)} fixed demonstrations": self.demos,
             f"{self.nearest} nearest demonstrations": self.nearest,
             "step by step": self.cue,
-            "constrained reply": self.choices,
+            "constrained reply": self.wraps,
+            "trained weights": self.adapter and self.adapter.id,
             f"vote of {self.samples}": self.samples > 1,
         }
         return ", ".join(text for text, on in parts.items() if on) or "instruction only"
@@ -115,6 +134,11 @@ class Candidate:
     @property
     def agent(self) -> Agent:
         return self.agents[self.name]
+
+    @property
+    def weights(self) -> str | None:
+        """The id of its stored adapter. Only a single agent has one."""
+        return next((agent.adapter.id for agent in self.agents.values() if agent.adapter), None)
 
     def at(self, name: str) -> "Candidate":
         return replace(self, focus=name)
@@ -155,4 +179,5 @@ class Candidate:
 
 
 def _said(fields: list[tuple[str, Any]]) -> dict[str, Any]:
-    return {name: value for name, value in fields if value or name not in ("exchange", "written")}
+    optional = ("exchange", "written", "adapter")
+    return {name: value for name, value in fields if value or name not in optional}

@@ -99,12 +99,12 @@ def load_split(data: Data, folder: Path) -> Split:
     loaded = [_rows(folder / Path(name).expanduser(), data) for name in names]
     files = [rows for _, rows in loaded]
     held_out = (
-        {row.key for row in files[0] if int(row.key, 16) / 2**64 < data.holdout}
+        {row.key for row in files[0] if is_held_out(row, data.holdout)}
         if data.path
         else {row.key for row in files[1]}
     )
-    test = _mixed(row for row in files[-1] if row.key in held_out)
-    train = _mixed(row for row in files[0] if row.key not in held_out)
+    test = mixed(row for row in files[-1] if row.key in held_out)
+    train = mixed(row for row in files[0] if row.key not in held_out)
     notes = []
     if left_out := sum(map(len, files)) - len(train) - len(test):
         notes.append(f"{left_out} repeated rows count once, and on one side of the split only.")
@@ -113,7 +113,11 @@ def load_split(data: Data, folder: Path) -> Split:
     return Split(train, test, notes, loaded[0][0])
 
 
-def _mixed(rows: Iterable[Row]) -> list[Row]:
+def is_held_out(row: Row, share: float) -> bool:
+    return int(row.key, 16) / 2**64 < share
+
+
+def mixed(rows: Iterable[Row]) -> list[Row]:
     return sorted(set(rows), key=lambda row: row.id)
 
 

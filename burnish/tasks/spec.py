@@ -27,8 +27,20 @@ from burnish.errors import nearest
 Text = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
 
 
+SUCCESS = "success"
+"""The metric of every environment."""
+ACTING = "Give your next action."
 RESERVED = ("model", "teacher", "user", "agent")
 NAMING = f"use letters, digits and `_`, and none of {', '.join(RESERVED)}"
+
+
+class Used(Strict):
+    """A part that may be given by the bare name of what it uses."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _bare_name(cls, value: object) -> object:
+        return {"use": value} if isinstance(value, str) else value
 
 
 class Data(Strict):
@@ -56,6 +68,16 @@ class Data(Strict):
         if given not in ([True, False, False], [False, True, True]):
             raise ValueError("give either `path`, or both `train` and `test`")
         return self
+
+
+class Environment(Used):
+    use: Text
+    settings: dict[str, Any] = Field({}, alias="with")
+    seeds: int = Field(1000, ge=2, le=100_000)
+    """Its layouts are those of the seeds below this."""
+    holdout: float = Field(0.2, gt=0, lt=1)
+    steps: PositiveInt = 50
+    discount: float = Field(0.95, gt=0, le=1)
 
 
 class Price(Strict):
@@ -127,15 +149,10 @@ class Gate(Strict):
     """...than the champion less this margin."""
 
 
-class Method(Strict):
+class Method(Used):
     use: Text
     preset: Text | None = None
     settings: dict[str, dict[str, Any]] = Field({}, alias="with")
-
-    @model_validator(mode="before")
-    @classmethod
-    def _bare_name(cls, value: object) -> object:
-        return {"use": value} if isinstance(value, str) else value
 
 
 class Member(Strict):
@@ -158,7 +175,7 @@ class Member(Strict):
         return share
 
 
-class Program(Strict):
+class Program(Used):
     """A team, or the user's code. Beside `use`, `agents` holds changes to its agents."""
 
     use: Text | None = None
@@ -178,11 +195,6 @@ class Program(Strict):
     def is_code(self) -> bool:
         return ":" in (self.use or "") and not (self.use or "").lower().endswith((".yaml", ".yml"))
 
-    @model_validator(mode="before")
-    @classmethod
-    def _bare_name(cls, value: object) -> object:
-        return {"use": value} if isinstance(value, str) else value
-
     @model_validator(mode="after")
     def _one_source(self) -> Self:
         if bool(self.use) == bool(self.edges) or not (self.use or self.agents):
@@ -197,8 +209,9 @@ class Nli(Strict):
 
 class Spec(Strict):
     name: Text
-    data: Data
-    metric: Text
+    data: Data | None = None
+    env: Environment | None = None
+    metric: Text = SUCCESS
     rubric: Text | None = None
     nli: Nli = Nli()
     prompt: Text = ""
@@ -231,6 +244,11 @@ class Spec(Strict):
             close = nearest(name, zones)
             raise ValueError(f"'{name}' is no time zone; try '{close or 'Europe/Paris'}'")
         return name
+
+    @model_validator(mode="before")
+    @classmethod
+    def _trained_in_an_environment(cls, given: Any) -> Any:
+        return {"method": "ppo", "prompt": ACTING} | given if given.get("env") else given
 
     @field_validator("method", mode="before")
     @classmethod

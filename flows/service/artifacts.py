@@ -59,7 +59,7 @@ async def live_progress(watch: Watch) -> AsyncIterator[Watch]:
 
 
 async def publish(job: Job) -> None:
-    from burnish.report.charts import search_curve
+    from burnish.report.charts import learning, search_curve
 
     story, logger = Story.of(job.home, job.run_id), prefect.get_run_logger()
     result, name = story.run["result"], job.task.spec.name
@@ -86,6 +86,8 @@ async def publish(job: Job) -> None:
             await artifacts.acreate_image_artifact(
                 curve, f"{key}-score-curve", "Score against cost"
             )
+        for n, (text, image) in enumerate(learning(story).items(), 1):
+            await artifacts.acreate_image_artifact(image, f"{key}-learning-{n}", text)
 
 
 def _fenced(text: str, language: str = "") -> str:

@@ -15,9 +15,9 @@ from tzlocal import get_localzone_name
 
 from burnish.errors import BadInput
 from burnish.flows.job import Job
+from burnish.flows.service.gpu import CPU, GPU, POOL, TRAINING, train
 from burnish.flows.service.optimise import FLOW, optimise, parameters_of
 
-POOL, CPU, GPU = "burnish", "cpu", "gpu"
 TAG = "burnish-up"
 
 
@@ -61,6 +61,18 @@ async def deploy(client: PrefectClient, job: Job) -> UUID:
         work_queue_name=CPU,
         tags=[TAG],
         paused=False,
+    )
+
+
+async def deploy_training(client: PrefectClient) -> None:
+    await client.create_deployment(
+        await client.create_flow_from_name(TRAINING),
+        GPU,
+        description="Train the weights of a run. The run starts this itself, and waits for it.",
+        entrypoint=f"{train.fn.__module__}.{train.fn.__name__}",
+        parameter_openapi_schema=train.parameters.model_dump_for_openapi(),
+        work_pool_name=POOL,
+        work_queue_name=GPU,
     )
 
 

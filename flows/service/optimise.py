@@ -18,8 +18,9 @@ from prefect.states import Completed
 from burnish.errors import Stopped
 from burnish.flows.job import Job
 from burnish.flows.results import Result, Watch
-from burnish.flows.run import attempt
+from burnish.flows.run import Crew, HandOver, attempt
 from burnish.flows.service.artifacts import live_progress, publish
+from burnish.flows.service.gpu import GpuStep
 from burnish.report.facts import headline
 from burnish.storage.home import Home, new_run_id
 from burnish.storage.query import query
@@ -117,10 +118,11 @@ async def _update(**fields: Any) -> None:
 async def _attempts(job: Job, watch: Watch, retries: int, seconds: float) -> Result:
     """Prefect's own retries of a flow cannot tell an outage from a wrong key."""
     await _update(name=title(job))
+    gpu = GpuStep(job)
     async with live_progress(watch) as watch_both:
         for retry in count():
             try:
-                result = await attempt(job, watch_both, _as_task)
+                result = await _attempt(job, watch_both, gpu)
                 break
             except Stopped as error:
                 if not error.transient or retry >= retries:
@@ -130,6 +132,15 @@ async def _attempts(job: Job, watch: Watch, retries: int, seconds: float) -> Res
                 await asyncio.sleep(wait)
     await publish(job)
     return result
+
+
+async def _attempt(job: Job, watch: Watch, gpu: GpuStep) -> Result:
+    await gpu.wait()  # It may have outlived the process that started it.
+    while True:
+        try:
+            return await attempt(job, watch, Crew(_as_task, gpu.elsewhere))
+        except HandOver:
+            await _as_task("gpu", gpu.run)
 
 
 async def _as_task(name: str, stage: Callable[[], Awaitable[Any]]) -> Any:

@@ -16,7 +16,7 @@ from burnish.errors import BadInput
 from burnish.flows.job import Job
 from burnish.flows.service import deployments
 from burnish.flows.service.connection import answers, configured_url, using
-from burnish.flows.service.deployments import CPU, GPU, POOL
+from burnish.flows.service.gpu import CPU, GPU, POOL
 from burnish.flows.service.processes import Child, stop
 from burnish.flows.service.recovery import Recovery
 from burnish.storage.home import Home
@@ -29,7 +29,7 @@ log = logging.getLogger("burnish")
 def up(home: Home, jobs: Sequence[Job], port: int, workers: int, gpu_workers: int) -> None:
     deployments.check_names(jobs)
     for job in jobs:
-        job.task.require_models()
+        job.require_models()
     home.create()
     home.prefect.mkdir(exist_ok=True)
 
@@ -57,6 +57,7 @@ async def _up(home: Home, jobs: Sequence[Job], port: int, workers: dict[str, int
         servers = [await _serve(home, port, environment, stack)] if url is own_url else []
         async with prefect.get_client() as client:
             await deployments.create_pool(client)
+            await deployments.deploy_training(client)
             deployed = [await deployments.deploy(client, job) for job in jobs]
             if servers:
                 await deployments.pause_others(client, deployed)

@@ -77,12 +77,16 @@ class Conversation:
         self, name: str, agent: Agent, chat: Chat, extra: Mapping[str, Any] | None = None
     ) -> Reply:
         """`chat` holds the agent's briefing already. It gains the demonstrations here."""
-        client, schema = self.program.client_of(name), one_of(agent.choices)
+        client, schema = (
+            self.program.client_of(name),
+            one_of(agent.choices) if agent.wraps else None,
+        )
         turns = with_demos(chat, agent, self.row, self.program.pools)
 
         async def ask(sample: int) -> Reply:
+            more = self._scoring(agent, sample) or extra
             reply = await client.complete(
-                turns, agent.decoding, schema=schema, sample=sample, extra=extra
+                turns, agent.decoding, schema=schema, sample=sample, extra=more
             )
             self.tokens += reply.tokens
             wrapped = (schema and json_object(reply.text)) or {}
@@ -96,6 +100,16 @@ class Conversation:
             return await ask(first)
         replies = await asyncio.gather(*map(ask, range(first, first + agent.samples)))
         return majority(replies, self.program.metric)
+
+    def _scoring(self, agent: Agent, sample: int) -> dict[str, Any] | None:
+        """What a request needs for the embedded model to score the choices."""
+        if not (adapter := agent.adapter):
+            return None
+        fields = {"choices": agent.choices, "adapter": adapter.id, "normalise": adapter.normalise}
+        draws = self.row.key, self._asked.total(), sample
+        return fields | (
+            {"seed": int(digest(draws), 16) >> 12} if agent.decoding.temperature else {}
+        )
 
 
 def chat_for(agent: Agent, text: str, rules: str | None = None) -> Chat:

@@ -29,7 +29,7 @@ def shown_keys(candidate: Candidate, pools: Pools) -> set[str]:
 
 def briefing(agent: Agent) -> str:
     parts = [agent.instruction, agent.cue]
-    if agent.choices:
+    if agent.wraps:
         parts.append(f'Reply in JSON, with "answer" set to one of: {", ".join(agent.choices)}')
     return "\n\n".join(filter(None, parts))
 
@@ -42,7 +42,7 @@ def with_demos(chat: Chat, agent: Agent, row: Row, pools: Pools) -> Chat:
     shown: Chat = []
     for demo in demos:
         wrapped = json.dumps({"answer": demo.output}, ensure_ascii=False)
-        output = wrapped if agent.choices else demo.output
+        output = wrapped if agent.wraps else demo.output
         shown += demo.exchange or [message("user", demo.input), message("assistant", output)]
     return [*chat[: (start := opening(chat))], *shown, *chat[start:]]
 

@@ -8,6 +8,7 @@ import burnish
 from burnish.storage.schema import TABLES
 from tests.project import ROOT
 from tests.scripted import learner, refusal
+from tests.tiny import in_corridor
 
 
 def test_the_ten_queries_answer_their_questions(project, endpoint):
@@ -48,6 +49,7 @@ def test_every_column_is_documented():
 def test_any_duckdb_opens_the_same_views(project):
     project.run()
     project.run(method="fixed_format")
+    burnish.evaluate(in_corridor(project, name="corridor"))
     shell = duckdb.connect().execute(project.command("views").stdout)
     for table in TABLES:
         sql = f"SELECT id FROM {table} ORDER BY id"

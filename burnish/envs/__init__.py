@@ -1,0 +1,1 @@
+"""Environments: text in, one of the valid actions out."""

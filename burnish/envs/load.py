@@ -1,0 +1,60 @@
+"""Find an environment's factory, and give it the settings from a task file."""
+
+import inspect
+from collections.abc import Callable, Mapping
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from pydantic import TypeAdapter, ValidationError
+
+from burnish.digest import digest
+from burnish.documents import Document
+from burnish.envs.household.env import Household
+from burnish.envs.interface import Env
+from burnish.envs.textworld import TextWorld
+from burnish.errors import suggest
+from burnish.usercode import load_function
+
+BUILT_IN: dict[str, Callable[..., Env]] = {"household": Household, "textworld": TextWorld}
+
+
+def load_factory(
+    document: Document, name: str, settings: Mapping[str, Any]
+) -> tuple[Callable[[], Env], str]:
+    """With a digest of the code and files that it rests on. `document` is the `env` part."""
+    if name in BUILT_IN:
+        factory, source = BUILT_IN[name], ""
+    elif ":" in name:
+        factory, source = load_function(name, document.path.parent, document.at())
+    else:
+        document.fault((), f"'{name}' is unknown; {suggest(name, [*BUILT_IN, 'module:factory'])}")
+    document.raise_faults()
+    values = _typed(document, factory, settings)
+    files = [path for path in values.values() if isinstance(path, Path) and path.is_file()]
+    return partial(factory, **values), digest(source, [path.read_bytes().hex() for path in files])
+
+
+def _typed(
+    document: Document, factory: Callable[..., Env], settings: Mapping[str, Any]
+) -> dict[str, Any]:
+    """A setting takes its parameter's type, or that of its default. A path starts from the file."""
+    parameters = inspect.signature(factory, eval_str=True).parameters
+    named = {n: p for n, p in parameters.items() if p.kind not in (p.VAR_POSITIONAL, p.VAR_KEYWORD)}
+    values = dict(settings)
+    for name, one in named.items():
+        kind = Any if one.default in (one.empty, None) else type(one.default)
+        kind = kind if one.annotation is one.empty else one.annotation
+        try:
+            if name in values:
+                values[name] = TypeAdapter(kind).validate_python(values[name])
+            elif one.default is one.empty:
+                document.fault(("with", name), "is missing; add it")
+        except ValidationError as error:
+            document.fault(("with", name), error.errors()[0]["msg"].removeprefix("Input "))
+    if not any(one.kind == one.VAR_KEYWORD for one in parameters.values()):
+        for name in values.keys() - named.keys():
+            document.fault(("with", name), f"unknown key; {suggest(name, named)}")
+    document.raise_faults()
+    folder = document.path.parent.absolute()
+    return {n: folder / v.expanduser() if isinstance(v, Path) else v for n, v in values.items()}

@@ -1,0 +1,1 @@
+"""LLaMA-PPO: tune a local model's weights, in an environment or on labelled rows."""
