@@ -10,7 +10,6 @@ Work is kept under --work, so a stopped benchmark goes on where it was.
 import argparse
 from collections import Counter, defaultdict
 from copy import copy
-from dataclasses import replace
 from pathlib import Path
 from statistics import fmean
 
@@ -33,11 +32,13 @@ TABLE = [
     ("new plan", WATER, SALMON),
     ("new plan", SALMON, WATER),
 ]
-LAYOUTS = 60
+LAYOUTS = 40
 
 
 def house(goal: str, robots: int = 1) -> dict:
-    return {"env": {"use": "household", "with": {"goals": [goal], "robots": robots}}}
+    return {
+        "env": {"use": "household", "with": {"goals": [goal], "robots": robots}, "holdout": 0.3}
+    }
 
 
 def held_out(count: int, **keys) -> list[Scene]:
@@ -53,9 +54,7 @@ def fewest_steps(scenes: list[Scene]) -> float:
     """
     alike = defaultdict(list)
     for scene in scenes:
-        needed = scene.house.things_for(scene.job[0])
-        facts = {k: v for k, v in scene.facts.items() if k.rpartition(".")[0] in needed}
-        alike[str(bare := replace(scene, facts=facts))].append(bare)
+        alike[str(scene.bare())].append(scene.bare())
     beliefs, moves = {}, {}
 
     def told_apart(worlds):

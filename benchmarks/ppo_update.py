@@ -8,7 +8,6 @@ same LoRA weights. It runs on a GPU if there is one.
 
 import time
 from collections import Counter
-from dataclasses import replace
 from pathlib import Path
 from random import Random
 
@@ -52,11 +51,12 @@ def main() -> None:
 
     batch = play(trainer, ask, TASK.world, TASK.split.train[:4] * 4, Random(0))
     visits = Counter(turn[2] for episode in batch.plays for turn in episode.turns)
-    lessons = [
-        Clipped(ask(s.text, s.actions), s.logs, [1.0] + [0.0] * (len(s.logs) - 1), 1, 0.2, 0.01)
-        for s in map(batch.states.__getitem__, visits)
-    ]
-    lessons = [replace(one, weight=n) for one, n in zip(lessons, visits.values(), strict=True)]
+    lessons = []
+    for state in map(batch.states.__getitem__, visits):
+        gains, losses = ([sign * (n % 2) for n in range(len(state.logs))] for sign in (1, -0.5))
+        lessons.append(
+            Clipped(ask(state.text, state.actions), state.logs, gains, losses, 1, 0.2, 0.01)
+        )
     some = Random(0).sample(lessons, TIMED)
     trainer.gradients(some)
     one_by_one(network, some[0])

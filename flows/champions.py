@@ -31,6 +31,8 @@ def fitted(candidate: Candidate, seed: Candidate, task: Task) -> Candidate:
         name: candidate.agents.get(name, agent).following(agent.written)
         for name, agent in seed.agents.items()
     }
+    if task.world and not candidate.weights:  # Only a local model can score its choices.
+        own = {name: replace(agent, adapter=seed.agent.adapter) for name, agent in own.items()}
     return replace(candidate, agents=unseen | own)
 
 
@@ -42,7 +44,8 @@ def require_same_columns(home: Home, task: Task, version: int, candidate_id: str
         run, whose, way_out = _stored(home, candidate_id)["run_id"], f"candidate {candidate_id}", ""
     for then in query(home, "SELECT fingerprint, spec FROM runs", runs=[run]):
         if then["fingerprint"]["columns"] != task.fingerprint()["columns"]:
-            at, before = task.document.at("data", "input"), then["spec"]["data"]["input"]
+            at, data = task.document.at("data", "input"), then["spec"]["data"]
+            before = data["input"] if data else "an environment"
             raise BadInput(
                 f"{at}: {whose} learnt from the columns in {before!r}, and others would "
                 f"hold out rows that it has seen; undo the change{way_out}"

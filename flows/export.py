@@ -90,8 +90,11 @@ def export(home: Home, task: Task, version: int | None = None) -> Export:
     )
 
 
-def write_export(exported: Export, out: Path) -> Export:
+def write_export(exported: Export, task: Task, out: Path) -> Export:
     """Weights need a folder: `out`, with the JSON in it, or one of the same name beside a .json."""
+    if exported.model.local and (own := task.folder / exported.model.local).is_dir():
+        model = exported.model.model_copy(update={"local": str(own.resolve())})
+        exported = exported.model_copy(update={"model": model})
     with writing(out):
         if exported.adapter:
             beside = out.suffix.lower() == ".json"

@@ -132,6 +132,8 @@ class Job:
         # A model that never answered, as when its name was misspelt, has left nothing to mix.
         sql = "SELECT DISTINCT role FROM llm_calls WHERE reply IS NOT NULL"
         answered = {row["role"] for row in query(home, sql, runs=[job.run_id])}
+        if any(home.checkpoint(job.run_id).parent.glob(f"{job.run_id}.*.pt")):
+            answered.add("model")
         if changed := changed - ({"model", "teacher"} - answered):
             raise BadInput(
                 f"{task.document.path}: the {' and the '.join(sorted(changed))} changed since run "
@@ -160,6 +162,12 @@ class Job:
         self.task.require_models()
         if self.champion.weights or any(map(trains, self.methods)):
             require_extra("ppo", self.task.document.at("model", "local"))
+        if (
+            not self.task.spec.teacher
+            and self.task.spec.model.local
+            and not all(map(trains, self.methods))
+        ):
+            require_extra("local", self.task.document.at("model", "local"))  # For its proposals.
 
     def learnt(self, candidate: Candidate) -> set[str]:
         """The keys of the rows that it shows, or was trained on."""

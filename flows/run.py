@@ -59,6 +59,7 @@ async def _finish(job: Job, journal: Journal, watch: Watch, crew: Crew) -> None:
     try:
         result = await _work(job, journal, calls, watch, crew)
     except HandOver:
+        revise(journal, status="queued", **asdict(calls.total))
         raise
     except BaseException as error:
         reason = str(error) if isinstance(error, BurnishError) else repr(error)

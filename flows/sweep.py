@@ -20,16 +20,19 @@ def plan(
     home: Home, path: Path, seeds: Sequence[int], methods: Sequence[Any], models: Sequence[str]
 ) -> list[Job]:
     """Check every combination, and only then enter them all as queued runs."""
-    own, sweep, jobs = Job.new(home, path, {}).task.spec.model, new_run_id(), []
+    first, sweep, jobs = Job.new(home, path, {}), new_run_id(), []
+    own = first.task.spec.model
     axes: dict[str, Sequence[Any]] = {"seed": seeds, "method": methods}
     axes["model.local" if own.local else "model.name"] = models
     given = {key: values for key, values in axes.items() if values}
     if not given:
         raise BadInput("a sweep needs seeds, methods or models to go over")
     for n, values in enumerate(product(*given.values()), 1):
-        job = Job.new(home, path, dict(zip(given, values, strict=True)), run_id=f"{sweep}-{n}")
+        overrides = dict(zip(given, values, strict=True))
+        trial = bool(models) and values[-1] != own.label
+        version = 0 if trial and first.champion.weights else None  # Weights fit one model.
+        job = Job.new(home, path, overrides, run_id=f"{sweep}-{n}", version=version)
         job.require_models()
-        trial = job.task.spec.model.label != own.label
         jobs.append(replace(job, options=replace(job.options, sweep=sweep, trial=trial)))
     for job in jobs:
         with Journal(home, job.run_id) as journal:

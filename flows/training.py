@@ -34,7 +34,7 @@ def check_methods(task: Task, methods: Sequence[Graph]) -> None:
 
 def require_same_base(task: Task, champion: Candidate) -> None:
     for adapter in (agent.adapter for agent in champion.agents.values()):
-        if adapter and adapter.base != task.spec.model.local:
+        if adapter and adapter.id and adapter.base != task.spec.model.local:
             raise BadInput(
                 f"{task.document.at('model')}: {champion.origin} runs on `local: {adapter.base}` "
                 "alone; undo the change, or start over with `burnish rollback TASK --to 0`"

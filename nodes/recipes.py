@@ -38,11 +38,13 @@ def room_for(ctx: Context, wanted: int) -> int:
 
 
 def step_by_step(ctx: Context, candidate: Candidate) -> Candidate:
+    if ctx.world:  # An action leaves no room for it.
+        return candidate
     ending = f"End with a line that reads `Answer:` and then {ctx.metric.answer_form}."
     cue = "Work through it step by step." + (f" {ending}" if ctx.pool.demos else "")
     limit = ctx.program.client_of(candidate.name).model.reply_limit
     decoding = replace(candidate.agent.decoding, max_tokens=limit)
-    return candidate.derive("step by step", cue=cue, choices=(), adapter=None, decoding=decoding)
+    return candidate.derive("step by step", cue=cue, choices=(), decoding=decoding)
 
 
 def majority_vote(

@@ -45,8 +45,8 @@ def export(
     from burnish.storage.home import Home
     from burnish.tasks.task import load_task
 
-    exported = export(Home(home), load_task(Path(task), import_program=False), version)
-    exported = write_export(exported, Path(out)) if out else exported
+    exported = export(Home(home), loaded := load_task(Path(task), import_program=False), version)
+    exported = write_export(exported, loaded, Path(out)) if out else exported
     return exported.model_dump(mode="json", by_alias=True)
 
 

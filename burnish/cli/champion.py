@@ -93,6 +93,8 @@ def export(
                 write_json(value, out)
         elif (value := api.export(task, version, out=out))["notice"]:
             display.warn(value["notice"])
+        if not out and value.get("adapter"):
+            display.warn("Its weights stay in history. To take them along, give --out FOLDER.")
         if not out:
             return print(json.dumps(value, indent=2))
     return tables.print_json({"export": str(out)}) if as_json else display.say(f"Wrote {out}")

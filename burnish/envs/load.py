@@ -4,9 +4,9 @@ import inspect
 from collections.abc import Callable, Mapping
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
-from pydantic import TypeAdapter, ValidationError
+from pydantic import Field, PydanticUserError, TypeAdapter, ValidationError
 
 from burnish.digest import digest
 from burnish.documents import Document
@@ -39,22 +39,39 @@ def _typed(
     document: Document, factory: Callable[..., Env], settings: Mapping[str, Any]
 ) -> dict[str, Any]:
     """A setting takes its parameter's type, or that of its default. A path starts from the file."""
-    parameters = inspect.signature(factory, eval_str=True).parameters
+    try:
+        parameters = inspect.signature(factory, eval_str=True).parameters
+    except NameError:  # An annotation names what is imported for type checkers alone.
+        parameters = inspect.signature(factory).parameters
     named = {n: p for n, p in parameters.items() if p.kind not in (p.VAR_POSITIONAL, p.VAR_KEYWORD)}
     values = dict(settings)
     for name, one in named.items():
-        kind = Any if one.default in (one.empty, None) else type(one.default)
-        kind = kind if one.annotation is one.empty else one.annotation
         try:
             if name in values:
-                values[name] = TypeAdapter(kind).validate_python(values[name])
+                values[name] = TypeAdapter(_kind(one)).validate_python(values[name])
             elif one.default is one.empty:
                 document.fault(("with", name), "is missing; add it")
         except ValidationError as error:
-            document.fault(("with", name), error.errors()[0]["msg"].removeprefix("Input "))
+            fault = error.errors()[0]
+            inner = (
+                [key for key in fault["loc"] if key in values[name]]
+                if isinstance(values[name], dict)
+                else []
+            )
+            document.fault(("with", name, *inner), fault["msg"].removeprefix("Input "))
+        except PydanticUserError:
+            document.fault(("with", name), "has a type that a task file cannot give")
     if not any(one.kind == one.VAR_KEYWORD for one in parameters.values()):
         for name in values.keys() - named.keys():
             document.fault(("with", name), f"unknown key; {suggest(name, named)}")
     document.raise_faults()
     folder = document.path.parent.absolute()
     return {n: folder / v.expanduser() if isinstance(v, Path) else v for n, v in values.items()}
+
+
+def _kind(parameter: inspect.Parameter) -> Any:
+    if parameter.annotation is not parameter.empty and not isinstance(parameter.annotation, str):
+        return parameter.annotation
+    if parameter.default is parameter.empty or parameter.default is None:
+        return Annotated[int | float | Any, Field(union_mode="left_to_right")]
+    return int | float if type(parameter.default) is int else type(parameter.default)

@@ -73,8 +73,9 @@ class CallLog:
         lost = (
             Cost(h["calls"], h["tokens"], h["dollars"]) for h in holds if h["id"] not in settled
         )
-        self.minutes_before = max((hold["minutes"] for hold in holds), default=0.0)
-        self.ledger = Ledger(budget, sum(lost, self.total))
+        self.ledger, self.minutes_before = Ledger(budget, sum(lost, self.total)), 0.0
+        for hold in sorted(holds, key=lambda hold: hold["minutes"]):
+            self._pass_time(hold["minutes"], hold["calls"])
 
     async def open(self, most: Cost) -> str:
         await self.ledger.hold(most)
@@ -99,8 +100,14 @@ class CallLog:
         if not (journal := self._journal):
             return ""
         call_id = f"{journal.run_id}.{journal.attempt}.{journal.count('holds')}"
-        journal.add("holds", call_id, **vars(most), minutes=self.ledger.used("minutes"))
+        journal.add("holds", call_id, **vars(most), minutes=(now := self.ledger.used("minutes")))
+        self._pass_time(now, most.calls)
         return call_id
+
+    def _pass_time(self, minutes: float, calls: int) -> None:
+        if not calls:
+            self.ledger.minutes_without_calls += minutes - self.minutes_before
+        self.minutes_before = minutes
 
     def _take(self, row: dict[str, Any]) -> Cost:
         cost = Cost(1, row["prompt_tokens"] + row["completion_tokens"], row["dollars"])

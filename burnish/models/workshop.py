@@ -85,10 +85,9 @@ class Workshop:
 
         return await self._aside(store)
 
-    def close(self, began: float) -> None:
-        """Free the memory. The minutes since `began` say nothing of how long a call takes."""
+    def close(self) -> None:
+        """Free the memory."""
         self._trainer = self._at = None
-        self._calls.ledger.minutes_without_calls += self.minutes - began
 
     async def _aside(self, job: Callable[[], Result]) -> Result:
         """On a thread, which ends after its current pass if the run is stopped."""

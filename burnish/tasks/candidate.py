@@ -55,10 +55,11 @@ class Decoding:
 class Adapter:
     """With one, the embedded model writes no reply: it scores each of the agent's choices."""
 
-    id: str | None
-    """Of stored LoRA weights. None is the model as it comes."""
-    base: str
     normalise: Normalise
+    id: str | None = None
+    """Of stored LoRA weights. None is the model as it comes."""
+    base: str | None = None
+    """The model for which they were trained."""
 
 
 @dataclass(frozen=True)
@@ -153,6 +154,8 @@ class Candidate:
         """The same for several agents at once, by name."""
         changed = {name: replace(self.agents[name], **own) for name, own in changes.items()}
         changed |= {name: replace(a, pool=None) for name, a in changed.items() if not a.nearest}
+        freed = (name for name, a in changed.items() if self.agents[name].choices and not a.choices)
+        changed |= {name: replace(changed[name], adapter=None) for name in freed}
         parents = tuple(dict.fromkeys(parent.id for parent in (self, *others)))
         return replace(self, agents=self.agents | changed, origin=origin, parents=parents)
 

@@ -54,7 +54,7 @@ class Task:
         model, limit = self.spec.model, self.reply_limit
         if model.local and not model.max_tokens and self.spec.metric == "label":
             limit = 24 + max(len(row.answers[0].encode()) for row in self.split.train)
-        adapter = Adapter(None, model.local, "words") if self.world and model.local else None
+        adapter = Adapter("words") if self.world and model.local else None
         decoding = Decoding(temperature=0.0, max_tokens=limit)
         agent = Agent(self.spec.prompt, decoding=decoding, adapter=adapter)
         return Candidate({SOLO: agent}, "the task's prompt")

@@ -4,6 +4,7 @@ env:
   use: household
   with:
     goals: [heat the salmon, pour the water]
+  holdout: 0.3
 prompt: You are a household robot. Give your next action.
 model:
   local: HuggingFaceTB/SmolLM2-135M-Instruct

@@ -45,7 +45,7 @@ async def train(home: str, run_id: str) -> None:
 
     history = Home(home)
     job = Job.resumed(history, find_run(history, run_id))
-    with suppress(HandOver, Timeout), history.lock(GPU, run_id).acquire(timeout=2):
+    with suppress(Timeout), history.lock(GPU, run_id).acquire(timeout=2):
         async with live_progress(lambda _: None) as watch:
             with suppress(HandOver):
                 await attempt(job, watch, Crew(elsewhere=elsewhere, trains_only=True))
@@ -103,17 +103,25 @@ class GpuStep:
             self._deployment, parameters=parameters, name=f"{self._job.task.spec.name} · {run_id}"
         )
         self._log.info("The training is with a worker of the `gpu` queue.")
+        try:
+            return await self._follow(client, step.id)
+        except (asyncio.CancelledError, Stopped):
+            await client.set_flow_run_state(step.id, states.Cancelling(message="Its run stopped."))
+            raise
+
+    async def _follow(self, client: PrefectClient, step: UUID) -> str | None:
+        home, run_id = self._job.home, self._job.run_id
         deadline, began = time.monotonic() + START_SECONDS, False
         while time.monotonic() < deadline:
             if home.is_locked(GPU, run_id):
                 await self.wait()
                 deadline, began = time.monotonic() + START_SECONDS / 4, True
-            if (state := (await client.read_flow_run(step.id)).state) and state.is_final():
+            if (state := (await client.read_flow_run(step)).state) and state.is_final():
                 return None if state.is_completed() else f"ended as {state.name}: {state.message}"
             await asyncio.sleep(1)
         trouble = "lost its process" if began else f"did not start within {START_SECONDS:g} s"
         await client.set_flow_run_state(
-            step.id, states.Cancelled(message=f"It {trouble}."), force=True
+            step, states.Cancelled(message=f"It {trouble}."), force=True
         )
         return trouble
 

@@ -17,7 +17,7 @@ from prefect.states import Completed
 
 from burnish.errors import Stopped
 from burnish.flows.job import Job
-from burnish.flows.results import Result, Watch
+from burnish.flows.results import Progress, Result, Watch
 from burnish.flows.run import Crew, HandOver, attempt
 from burnish.flows.service.artifacts import live_progress, publish
 from burnish.flows.service.gpu import GpuStep
@@ -140,6 +140,7 @@ async def _attempt(job: Job, watch: Watch, gpu: GpuStep) -> Result:
         try:
             return await attempt(job, watch, Crew(_as_task, gpu.elsewhere))
         except HandOver:
+            watch(Progress(job.run_id, "training on the gpu queue"))
             await _as_task("gpu", gpu.run)
 
 

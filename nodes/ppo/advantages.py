@@ -73,9 +73,11 @@ def estimate(
         error = critic.fit([move.states for move in moves], returns, -(-steps // REFITS))
     found = advantages(critic.values())
     mean, spread = fmean(found), pstdev(found) + 1e-8
-    gains, visits = [[0.0] * len(state.actions) for state in batch.states], [0] * len(batch.states)
+    gains, losses = ([[0.0] * len(state.actions) for state in batch.states] for _ in range(2))
+    visits = [0] * len(batch.states)
     for move, one in zip(moves, found, strict=True):
         for turn in move.turns:
-            gains[turn.state][turn.action] += (one - mean) / spread
+            sums = (gains if one > mean else losses)[turn.state]
+            sums[turn.action] = round(sums[turn.action] + (one - mean) / spread, 5)
             visits[turn.state] += 1
-    return Advantages([[round(gain, 5) for gain in own] for own in gains], visits, error)
+    return Advantages(gains, losses, visits, error)

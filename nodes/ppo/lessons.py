@@ -1,6 +1,8 @@
 """From a batch and its advantages to what the trainer is taught."""
 
+import logging
 from collections.abc import Sequence
+from operator import add
 from statistics import fmean
 from typing import TYPE_CHECKING
 
@@ -11,6 +13,8 @@ if TYPE_CHECKING:  # These import torch, which takes seconds.
     from burnish.models.trainable.objectives import Lesson
     from burnish.models.trainable.trainer import Trainer
     from burnish.models.trainable.tree import Question
+
+log = logging.getLogger("burnish")
 
 
 def ask(trainer: "Trainer", course: Course, text: str, actions: Sequence[str]) -> "Question":
@@ -33,7 +37,7 @@ def from_episodes(
     from burnish.models.trainable.objectives import Clipped
 
     useful = [n for n, s in enumerate(batch.states) if found.visits[n] and len(s.actions) > 1]
-    useful.sort(key=lambda n: -sum(map(abs, found.gains[n])))
+    useful.sort(key=lambda n: -sum(map(abs, map(add, found.gains[n], found.losses[n]))))
     weights = {n: found.visits[n] ** crowding for n in useful[:most]}
     mean = fmean(weights.values() or [1])
     return [
@@ -41,6 +45,7 @@ def from_episodes(
             ask(trainer, course, batch.states[n].text, batch.states[n].actions),
             batch.states[n].logs,
             [gain / found.visits[n] for gain in found.gains[n]],
+            [loss / found.visits[n] for loss in found.losses[n]],
             weight / mean,
             clip,
             entropy,
@@ -52,7 +57,6 @@ def from_episodes(
 def from_rows(
     trainer: "Trainer", course: Course, batch: Batch, found: Advantages
 ) -> list["Lesson"]:
-    """A row that is too long for the model is left out."""
     from burnish.models.trainable.network import TooLong
     from burnish.models.trainable.objectives import Known
 
@@ -65,4 +69,6 @@ def from_rows(
         if course.adapter.normalise == "none":
             question, right = question.against(right), list(range(len(right)))
         lessons.append(Known(question, right))
+    if left_out := len(batch.rows) - len(lessons):
+        log.warning("%d rows are too long for the model, and are not trained on.", left_out)
     return lessons

@@ -1,5 +1,6 @@
 """The nodes, in their order."""
 
+import logging
 from dataclasses import replace
 from functools import partial
 from math import exp
@@ -23,8 +24,10 @@ if TYPE_CHECKING:
 Share = Annotated[float, Field(gt=0, le=1)]
 
 MASTERED = 0.995
-"""Labelled rows have no more to teach once the right label is this likely."""
+"""Labelled rows have no more to teach once the right label is this likely, in a whole pass."""
 MOST_SPARED = 100
+
+log = logging.getLogger("burnish")
 
 
 def start_training(
@@ -39,7 +42,7 @@ def start_training(
     """The weights take the place of demonstrations, so the prompt is the shorter of the two."""
     given, written = candidate.agent, ctx.seed.agent
     start = given.adapter and given.adapter.id
-    adapter = Adapter(None, ctx.spec.model.label, normalise or ("words" if ctx.world else "none"))
+    adapter = Adapter(normalise or ("words" if ctx.world else "none"))
     pupil = Agent(
         given.instruction if start else min(written.instruction, given.instruction, key=len),
         choices=() if ctx.world else labelled.actions(ctx),
@@ -129,12 +132,17 @@ async def update_policy(
         return losses
 
     losses, checkpoint = await ctx.workshop.work(course.setup, course.checkpoint, train)
-    course = replace(course, made=course.made + 1, checkpoint=checkpoint)
     curves = _curves(batch, advantages) if ctx.world else {}
     if losses and not ctx.world:
         curves["success"] = fmean(exp(-loss) for loss in losses)
-    mastered = not ctx.world and curves.get("success", 0) >= MASTERED
-    trained = 1.0 if mastered else course.share(ctx.workshop.minutes)
+    course = replace(
+        course,
+        made=course.made + 1,
+        checkpoint=checkpoint,
+        lessons=course.lessons + len(losses),
+        mastered=course.mastered + len(batch.rows) if curves.get("success", 0) >= MASTERED else 0,
+    )
+    trained = 1.0 if course.mastered >= len(_sides(ctx)[1]) else course.share(ctx.workshop.minutes)
     ctx.report(round=course.made, trained=trained, **curves)
     return course, "done" if trained >= 1 else "again"
 
@@ -143,10 +151,14 @@ async def store_adapter(
     ctx: Context, candidate: Candidate, course: Course
 ) -> tuple[Candidate, Candidate]:
     """The trained candidate, and the one that it has to beat."""
+    if not course.lessons:
+        log.warning("Nothing was trained: no time was left, or no row fits the model's context.")
+        return candidate, candidate
     learnt = (row.key for row in _sides(ctx)[1])
     name = await ctx.workshop.keep(course.setup, course.checkpoint, learnt)
-    ctx.workshop.close(course.began)
-    trained = replace(course.pupil.agent, adapter=replace(course.adapter, id=name))
+    ctx.workshop.close()
+    adapter = replace(course.adapter, id=name, base=ctx.spec.model.label)
+    trained = replace(course.pupil.agent, adapter=adapter)
     return Candidate({SOLO: trained}, f"{course.made} updates", (candidate.id,)), candidate
 
 
@@ -165,7 +177,7 @@ def _sides(ctx: Context) -> tuple[list[Row], list[Row]]:
 
 def _curves(batch: Batch, found: Advantages) -> dict[str, float]:
     outcomes = [play.outcome for play in batch.plays]
-    spread = [-sum(exp(log) * log for log in state.logs) for state in batch.states]
+    spread = [-sum(exp(one) * one for one in state.logs) for state in batch.states]
     return {
         "success": fmean(outcome.success for outcome in outcomes),
         "steps": fmean(outcome.steps for outcome in outcomes),

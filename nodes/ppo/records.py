@@ -21,6 +21,10 @@ class Course:
     """Like `began`, in minutes of the run."""
     made: int = 0
     checkpoint: int = 0
+    lessons: int = 0
+    """How many states or rows it has been taught, counting repeats."""
+    mastered: int = 0
+    """How many labelled rows in a row it knew already."""
 
     def share(self, now: float) -> float:
         """How much of it has passed, in updates or in time."""
@@ -68,7 +72,8 @@ class Batch:
 @dataclass(frozen=True)
 class Advantages:
     gains: list[list[float]] = field(default_factory=list)
-    """For each state and action, the sum of the advantages over its visits."""
+    losses: list[list[float]] = field(default_factory=list)
+    """For each state and action, the sums of its advantages above and below 0, which clip apart."""
     visits: list[int] = field(default_factory=list)
     critic_error: float | None = None
     right: list[list[int]] = field(default_factory=list)

@@ -42,7 +42,11 @@ def play(
                 (action,) = random.choices(range(len(state.logs)), [*map(exp, state.logs)])
                 reward = episode.play(state.actions[action])
                 turns.append(Turn(step, robot, last[robot], action, reward))
-            if not episode.terminated:  # A time-out is no end: what could follow still has value.
+            # A time-out is no end: what could follow still has value. Only one robot would see
+            # where the last step led, so with several, that step's states stand in for the rest.
+            if not episode.terminated and len(last) > 1 and step:
+                turns = [turn for turn in turns if turn.step < step]
+            elif not episode.terminated:
                 view = episode.view
                 last[episode.robot] = yield from number(View(view.text, view.actions or ("end",)))
         plays.append(Play(layout, turns, {} if episode.terminated else last, episode.outcome))

@@ -111,7 +111,7 @@ def test_the_command_gives_text_json_and_a_chart(project, endpoint):
 
 
 def test_a_house_of_the_users_has_each_fault_named_with_its_line(project):
-    text = BUILT_IN.read_text().replace("rooms: [bathroom, kitchen]", "rooms: [bathrom]")
+    text = BUILT_IN.read_text().replace("rooms: [bathroom, kitchen, garage]", "rooms: [bathrom]")
     project.write("house.yaml", text.replace("{cup.filled_with", "{cop.filled_with"))
     path = in_corridor(project, env={"use": "household", "with": {"house": "house.yaml"}})
     with pytest.raises(burnish.BadInput, match=r"(?s)house.yaml:\d+: .*'bathroom'.*mean 'cup'"):

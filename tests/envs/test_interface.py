@@ -62,6 +62,15 @@ def test_a_fault_in_the_task_file_is_named(project, env, cause):
         burnish.check(in_corridor(project, env=env))
 
 
+def test_settings_take_the_types_that_a_factory_expects(project):
+    path = in_corridor(project)
+    factory = "def make(a, b=0, c: 'Missing' = None, d: bool = True, e='x'): return [a, b, c, d, e]"
+    project.write("own.py", factory)
+    given = {"a": "2", "b": "0.1", "c": "text", "d": "false", "e": "007"}
+    task = load_task(path, {"env": {"use": "own:make", "with": given}})
+    assert task.world.make() == [2, 0.1, "text", False, "007"]
+
+
 def test_a_layout_keeps_its_side_as_seeds_are_added(project):
     path = in_corridor(project)
     few, many = (load_task(path, {"env": {"use": "household", "seeds": n}}) for n in (100, 400))

@@ -35,7 +35,8 @@ class Household:
         return env
 
     def layout(self, seed: int) -> str:
-        return str(Scene.draw(self.house, self.jobs, seed))
+        """Distractors are no part of it, so a held-out layout is new in what matters."""
+        return str(Scene.draw(self.house, self.jobs, seed).bare())
 
     def reset(self, *, seed: int) -> tuple[str, Info]:
         return self._enter(Scene.draw(self.house, self.jobs, seed))

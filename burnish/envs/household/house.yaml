@@ -1,20 +1,20 @@
 # The built-in household. docs/environments.md explains each key.
-rooms: [kitchen, living room, bedroom, bathroom]
+rooms: [kitchen, living room, bedroom, bathroom, garage]
 distractors: 3
 
 things:
   microwave:
     is: [appliance]
-    rooms: [kitchen, living room]
+    rooms: [kitchen, living room, garage]
     state: &appliance {door: [closed, open], load: [empty]}
-  washing machine: {is: [appliance], rooms: [bathroom, kitchen], state: *appliance}
+  washing machine: {is: [appliance], rooms: [bathroom, kitchen, garage], state: *appliance}
   salmon: {is: [portable, loadable]}
   milk: {is: [portable, loadable]}
   laundry: {is: [portable, loadable]}
   water: {is: [portable, drink], state: &bottle {cap: [sealed]}}
   coffee: {is: [portable, drink], state: *bottle}
-  cup: {is: [vessel], rooms: [kitchen, living room, bedroom], state: &vessel {load: [empty]}}
-  mug: {is: [vessel], rooms: [kitchen, living room, bedroom], state: *vessel}
+  cup: {is: [vessel], state: &vessel {load: [empty]}}
+  mug: {is: [vessel], state: *vessel}
   book: {is: [portable, loadable, distractor]}
   television: {is: [distractor], rooms: [living room, bedroom, kitchen]}
   radio: {is: [distractor]}

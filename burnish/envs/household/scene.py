@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import product
 from random import Random
@@ -63,6 +63,12 @@ class Scene:
     @cached_property
     def things(self) -> list[str]:
         return [name for name in self.house.things if f"{name}.place" in self.facts]
+
+    def bare(self) -> "Scene":
+        """Without the things that only distract."""
+        needed = {name for goal in self.job for name in self.house.things_for(goal)}
+        kept = {key: value for key, value in self.facts.items() if key.rpartition(".")[0] in needed}
+        return replace(self, facts=kept)
 
     def state(self, thing: str, facts: Facts) -> list[str]:
         return [facts[f"{thing}.{key}"] for key in self.house.things[thing].state]

@@ -16,14 +16,16 @@ class Clipped:
     before: Sequence[float]
     """Each action's log-probability during the rollout."""
     gains: Sequence[float]
-    """The sum of each action's advantages, as a share of the visits."""
+    losses: Sequence[float]
+    """The sums of each action's advantages above and below 0, as a share of the visits."""
     weight: float
     clip: float
     entropy: float
 
     def loss(self, logs: torch.Tensor) -> torch.Tensor:
-        ratio, gains = (logs - logs.new_tensor(self.before)).exp(), logs.new_tensor(self.gains)
-        surrogate = torch.minimum(ratio * gains, ratio.clamp(1 - self.clip, 1 + self.clip) * gains)
+        before, gains, losses = logs.new_tensor([self.before, self.gains, self.losses])
+        ratio = (logs - before).exp()
+        surrogate = gains * ratio.clamp(max=1 + self.clip) + losses * ratio.clamp(min=1 - self.clip)
         return -self.weight * (surrogate.sum() - self.entropy * (logs.exp() * logs).sum())
 
 

@@ -58,7 +58,7 @@ def test_probabilities_and_gradients_equal_those_of_a_pass_for_each_visit_and_ac
     trainer, random = trainer_of(tmp_path, kind), Random(0)
     questions = questions_of(trainer.network, normalise)
     assert questions[0].lengths == lengths
-    visits = [(n, a, gain) for n in range(4) for a, gain in ((0, 1), (0, 2), (2, -1), (4, 0.5))]
+    visits = [(n, a, gain) for n in range(4) for a, gain in ((0, 1), (0, -2), (2, -1), (4, 0.5))]
     now = [plainly(trainer.network, question).detach().cpu() for question in questions]
     before = [[log + random.uniform(-0.4, 0.4) for log in logs.tolist()] for logs in now]
     clipped = 0
@@ -71,9 +71,9 @@ def test_probabilities_and_gradients_equal_those_of_a_pass_for_each_visit_and_ac
     assert 0 < clipped < len(visits)
     expected = {name: weights.grad.clone() for name, weights in trainer.weights.items()}
 
-    gains = [3 / 4, 0, -1 / 4, 0, 0.5 / 4]
+    sums = [1 / 4, 0, 0, 0, 0.5 / 4], [-2 / 4, 0, -1 / 4, 0, 0]
     lessons = [
-        Clipped(q, old, gains, 1, 0.2, 0.01) for q, old in zip(questions, before, strict=True)
+        Clipped(q, old, *sums, 1, 0.2, 0.01) for q, old in zip(questions, before, strict=True)
     ]
     for _ in ("through the lower layers", "from what was kept of them"):
         trainer.gradients(lessons)

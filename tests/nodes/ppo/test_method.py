@@ -32,7 +32,7 @@ def test_a_users_environment_is_learnt_gated_reported_and_exported(project):
 
     assert project.command("export", project.path, "--out", "robot").exit_code == 0
     shutil.rmtree(project.home)
-    with burnish.load("robot", model={"local": str(project.folder / "tiny")}) as champion:
+    with burnish.load("robot") as champion:
         ways = [champion.act(f"go {way} 1", ["wait", "left", "right"]) for way in ("left", "right")]
     assert ways == ["left", "right"]
 
@@ -122,6 +122,7 @@ def test_labels_are_learnt_after_gwo_and_answered_with_a_short_prompt(project):
     second = project.run(method=ppo(1, update={"rate": 1e-9}))
     sql = "SELECT value FROM metrics WHERE name = 'success' AND run_id = ?"
     assert project.column(sql, second.run_id)[0] > 0.7
+    assert project.run(method="gwo", budget={"calls": 150}).status == "finished"
     with pytest.raises(burnish.BadInput, match=r"version 1 runs on `local: tiny` alone"):
         project.run(model={"local": "other"})
 
@@ -133,7 +134,9 @@ def test_two_robots_train(project, credit):
     assert burnish.run(on_tiny(project, method=method)).episodes["steps"] == 3
     sql = "SELECT outputs FROM node_runs WHERE node = 'advantage' LIMIT 1"
     (outputs,) = project.column(sql)
-    assert sum(outputs["advantages"]["visits"]) == 2 * 2 * 3 * 2
+    assert (
+        sum(outputs["advantages"]["visits"]) == 4 * 2 * 2
+    )  # Episodes, steps but the last, robots.
 
 
 @pytest.mark.parametrize(
