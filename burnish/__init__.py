@@ -2,6 +2,8 @@
 
 from burnish.api import (
     ask,
+    batch,
+    batchers,
     chat_model,
     check,
     connect,
@@ -24,6 +26,8 @@ __all__ = [
     "BurnishError",
     "Stopped",
     "ask",
+    "batch",
+    "batchers",
     "chat_model",
     "check",
     "connect",

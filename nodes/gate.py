@@ -57,10 +57,11 @@ def unseen(rows: Sequence[Row], learnt: Collection[str]) -> list[Row]:
 
 
 def episode_means(scores: Iterable[Score]) -> dict[str, float] | None:
-    """The mean steps and return, if these are scores of episodes."""
+    """The mean steps, return and other measures, if these are scores of episodes."""
     if not (ends := [end for score in scores if (end := score.answer.reply.outcome)]):
         return None
-    return {"steps": fmean(e.steps for e in ends), "return": fmean(e.reward for e in ends)}
+    each = [{"steps": end.steps, "return": end.reward} | end.measures for end in ends]
+    return {name: fmean(one[name] for one in each if name in one) for name in each[0]}
 
 
 def much_cheaper(tokens: float, baseline_tokens: float, rule: Gate) -> bool:

@@ -29,7 +29,8 @@ _COLUMNS = {
         candidate_id VARCHAR, row_id VARCHAR, turn INTEGER, sender VARCHAR, receiver VARCHAR,
         task_type VARCHAR, format VARCHAR, message VARCHAR, sent VARCHAR, reply VARCHAR""",
     "episodes": """
-        candidate_id VARCHAR, row_id VARCHAR, success DOUBLE, steps INTEGER, reward DOUBLE""",
+        candidate_id VARCHAR, row_id VARCHAR, success DOUBLE, steps INTEGER, reward DOUBLE,
+        measures JSON""",
     "policies": """
         candidate_id VARCHAR, receiver VARCHAR, task_type VARCHAR, format VARCHAR, value DOUBLE,
         visits INTEGER, wins DOUBLE, chosen BOOLEAN""",

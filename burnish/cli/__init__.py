@@ -7,7 +7,7 @@ from io import TextIOWrapper
 
 from typer import Typer
 
-from burnish.cli import champion, display, history, optimise, service
+from burnish.cli import champion, display, history, optimise, service, warehouse
 
 app = Typer(
     help="Improve an LLM agent on your own data. History is kept in BURNISH_HOME, or ./.burnish.",
@@ -15,7 +15,7 @@ app = Typer(
     add_completion=False,
     pretty_exceptions_enable=False,  # They would show local variables, and so perhaps a key.
 )
-for group in (optimise, service, champion, history):
+for group in (optimise, service, champion, warehouse, history):
     app.add_typer(group.app)
 
 

@@ -114,9 +114,10 @@ def plan(
     with exit_status(as_json):
         made = api.plan(task, goal, robots, layout=layout, version=version)
         if chart:
-            from burnish.report.gantt import save_gantt
+            from burnish.report.gantt import gantt
+            from burnish.report.pictures import save
 
-            save_gantt(made, chart)
+            save(gantt(made), chart)
     if as_json:
         tables.print_json(asdict(made))
     else:

@@ -56,8 +56,9 @@ class _Lines:
 
 
 def _facts(lines: Mapping[str, str], notes: list[str]) -> None:
+    width = max(13, 2 + max(map(len, lines)))
     for name, text in lines.items():
-        say(f"  {name:<13}" + text.replace("\n", "\n" + " " * 15))
+        say(f"  {name:<{width}}" + text.replace("\n", "\n  " + " " * width))
     for note in notes:
         say(note if note.startswith("Warning:") else f"Note: {note}")
 

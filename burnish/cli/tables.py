@@ -6,7 +6,7 @@ import math
 import re
 import sys
 from decimal import Decimal
-from typing import Any
+from typing import Any, TextIO
 
 Records = list[dict[str, Any]]
 
@@ -41,7 +41,7 @@ def print_json(value: object) -> None:
     print(json.dumps(_jsonable(value)))
 
 
-def print_csv(records: Records) -> None:
+def print_csv(records: Records, file: TextIO | None = None) -> None:
     def inert(text: str) -> str:
         is_formula = re.match(r"\s*[=+\-@]", text) and not re.fullmatch(
             r"[-+]?[\d.]+(e[-+]?\d+)?", text
@@ -49,7 +49,9 @@ def print_csv(records: Records) -> None:
         return f"'{text}" if is_formula else text
 
     lines = [*records[:1], *(map(_cell, record.values()) for record in records)]
-    csv.writer(sys.stdout, lineterminator="\n").writerows(map(inert, line) for line in lines)
+    csv.writer(file or sys.stdout, lineterminator="\n").writerows(
+        map(inert, line) for line in lines
+    )
 
 
 def print_table(records: Records) -> None:

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from numbers import Real
 from typing import Any, Protocol
 
@@ -11,11 +11,11 @@ from burnish.errors import BurnishError, Stopped
 from burnish.usercode import described
 
 Info = Mapping[str, Any]
-"""`actions` lists the valid ones. `success` and `robot`, whose turn it is, are optional."""
+"""`actions` lists the valid ones. `success`, `measures` and `robot` are optional."""
 
 
 class Env(Protocol):
-    """As in Gymnasium, with text. It may also have `layout(seed)` and `close()`."""
+    """As in Gymnasium, with text. docs/environments.md lists what else it may have."""
 
     def reset(self, *, seed: int) -> tuple[str, Info]: ...
 
@@ -44,6 +44,7 @@ class Outcome:
     steps: int
     reward: float
     """The discounted return."""
+    measures: dict[str, float] = field(default_factory=dict)
 
 
 class EnvFailed(Stopped):
@@ -57,13 +58,14 @@ class Episode:
         self._world, self._seed = world, seed
         self.steps, self.terminated, self.over = 0, False, False
         self._reward = self._success = 0.0
+        self._measures: dict[str, float] = {}
         with self._guarded():
             self._env = world.make()
             self._see(*_parts("reset", self._env.reset(seed=seed), "observation, info"))
 
     @property
     def outcome(self) -> Outcome:
-        return Outcome(self._success, self.steps, self._reward)
+        return Outcome(self._success, self.steps, self._reward, self._measures)
 
     def play(self, action: str) -> float:
         """Gives the reward."""
@@ -80,6 +82,7 @@ class Episode:
             self.steps += self.over or self.robot <= robot
             self.over |= self.steps >= self._world.most_steps
             self._success = float(info.get("success", self.terminated and float(reward) > 0))
+            self._measures = {str(k): float(v) for k, v in info.get("measures", {}).items()}
             if not 0 <= self._success <= 1:
                 raise ValueError(f"info['success'] runs from 0 to 1, and is {self._success}")
         return float(reward)

@@ -13,10 +13,15 @@ from burnish.documents import Document
 from burnish.envs.household.env import Household
 from burnish.envs.interface import Env
 from burnish.envs.textworld import TextWorld
+from burnish.envs.warehouse.env import Warehouse
 from burnish.errors import suggest
 from burnish.usercode import load_function
 
-BUILT_IN: dict[str, Callable[..., Env]] = {"household": Household, "textworld": TextWorld}
+BUILT_IN: dict[str, Callable[..., Env]] = {
+    "household": Household,
+    "textworld": TextWorld,
+    "warehouse": Warehouse,
+}
 
 
 def load_factory(

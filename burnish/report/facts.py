@@ -23,8 +23,9 @@ def facts(result: Result) -> dict[str, str]:
     lines = _comparison(result) if "verdict" in result else {}
     if now := result.get("episodes"):
         sides = [result["baseline_episodes"], now] if "Gain" in lines else [now]
-        lines["Steps"] = " -> ".join(f"{side['steps']:.2f}" for side in sides)
-        lines["Return"] = " -> ".join(f"{side['return']:.3f}" for side in sides)
+        for name in now:
+            means = " -> ".join(f"{side[name]:#.4g}" for side in sides if name in side)
+            lines[name[:1].upper() + name[1:]] = means
     if points := result.get("by_temperature"):
         lines["Temperature"] = ", ".join(f"{degree:g}: {score:.1%}" for degree, score in points)
         lines["Variation"] = (

@@ -1,18 +1,14 @@
 """A plan's schedule as a picture, with an arrow for each dependency between two robots."""
 
-from pathlib import Path
 from textwrap import fill
 
 from matplotlib.figure import Figure
 
 from burnish.envs.household.plan import Plan
-from burnish.errors import BadInput, writing
 from burnish.report.plan import verdict
 
 
-def save_gantt(plan: Plan, path: Path) -> None:
-    if path.suffix.lower() not in (".svg", ".png"):
-        raise BadInput(f"{path}: a chart's name ends in .svg or .png")
+def gantt(plan: Plan) -> Figure:
     size = max(7, 1.2 + 1.25 * plan.steps), 1.5 + 1.1 * plan.robots
     figure = Figure(size, layout="constrained")
     axes, structure = figure.subplots(), plan.task.structure
@@ -37,9 +33,4 @@ def save_gantt(plan: Plan, path: Path) -> None:
     axes.set_yticks(robots, [f"robot {robot}" for robot in robots])
     axes.set_title(f"{plan.task.name}\n{verdict(plan)}", loc="left", fontsize=10, parse_math=False)
     axes.spines[["top", "right"]].set_visible(False)
-    with writing(path):
-        figure.savefig(
-            path,
-            dpi=130,
-            metadata={"Creator" if path.suffix.lower() == ".svg" else "Software": None},
-        )
+    return figure

@@ -8,6 +8,8 @@ from burnish.tasks.rows import Row, Split, Template, is_held_out, mixed
 from burnish.tasks.spec import Environment
 from burnish.usercode import described
 
+DISCOUNT = 0.95
+
 
 def load_world(task: Document, spec: Environment) -> tuple[World, Split]:
     """A layout is known by its name, so one that several seeds give counts once."""
@@ -16,14 +18,17 @@ def load_world(task: Document, spec: Environment) -> tuple[World, Split]:
         env = make()
         name_of = getattr(env, "layout", "seed {}".format)
         seeds = {str(name_of(seed)): seed for seed in reversed(range(spec.seeds))}
+        rows = mixed(Row.of(name, values={"seed": str(seed)}) for name, seed in seeds.items())
+        own = getattr(env, "held_out", None)
+        held = {r for r in rows if (own(seed_of(r)) if own else is_held_out(r, spec.holdout))}
+        notes, discount = list(getattr(env, "notes", ())), getattr(env, "discount", DISCOUNT)
         getattr(env, "close", lambda: None)()
     except Exception as error:
         cause = error if isinstance(error, BadInput) else described(error)
         raise BadInput(f"{document.at()}: {cause}") from error
-    rows = mixed(Row.of(name, values={"seed": str(seed)}) for name, seed in seeds.items())
-    train, test = ([r for r in rows if is_held_out(r, spec.holdout) == side] for side in (0, 1))
-    world = World(spec.use, make, source, spec.steps, spec.discount)
-    return world, Split(train, test, [], Template("{observation}", ("observation",)))
+    train, test = ([row for row in rows if (row in held) == side] for side in (False, True))
+    world = World(spec.use, make, source, spec.steps, spec.discount or discount)
+    return world, Split(train, test, notes, Template("{observation}", ("observation",)))
 
 
 def seed_of(layout: Row) -> int:

@@ -77,7 +77,7 @@ class Environment(Used):
     """Its layouts are those of the seeds below this."""
     holdout: float = Field(0.2, gt=0, lt=1)
     steps: PositiveInt = 50
-    discount: float = Field(0.95, gt=0, le=1)
+    discount: float | None = Field(None, gt=0, le=1)
 
 
 class Price(Strict):

@@ -67,7 +67,7 @@ async def publish(job: Job) -> None:
     for note in result["notes"]:
         logger.warning("%s", note)
     key = "-".join(re.findall(r"[a-z0-9]+", name.lower())) or digest(name)
-    lines = [f"{name:<12}{text}" for name, text in facts(result).items() if name != "Instruction"]
+    lines = [f"{name:<11} {text}" for name, text in facts(result).items() if name != "Instruction"]
     verdict = f"### {headline(result)}\n\n" + _fenced("\n".join([*lines, *result["notes"]]))
     diff = "\n".join(f"{sign} {line}" for sign, line in story.diff) or "The champion stands."
     columns = ("role", "origin", "recipe", "train_rows", "train", "held_out", "tokens")

@@ -1,0 +1,1 @@
+"""Order batching: which orders a picker should collect on one trip."""
