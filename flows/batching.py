@@ -46,7 +46,7 @@ class Desk:
         """Time is estimated from the latest days, held out or not, since nothing is tested here."""
         site = self.env.site
         latest = {str(day): site.days[day] for day in [max(site.days)]}
-        days = read_new_orders(orders, self.env.format) if orders else latest
+        days = read_new_orders(orders, self.env.format, self.env.orders) if orders else latest
         site = replace(site, arriving=list(chain(*days.values())))
         model = site.learnt()
 
@@ -63,6 +63,7 @@ class Desk:
     def compare(self, names: Sequence[str]) -> Comparison:
         """On the held-out days, by the ground truth."""
         site, trained = self.env.site, latest_version(self.home, self.task.spec.name)
+        aged = [] if names else ageing(site)
         names = list(dict.fromkeys(["first_come", *(names or PLAIN + STEERED * bool(trained))]))
         items = [sum(order.items for order in site.days[day]) for day in site.held_out]
         pools = [site.waves(site.days[day]) for day in site.held_out]
@@ -76,7 +77,7 @@ class Desk:
                 took[name] = (time.perf_counter() - started) / len(pools)
             for day, waves in zip(site.held_out, made, strict=True):
                 seconds[name].append(sum(site.seconds(day, *wave) for wave in waves))
-        return Comparison(standings(seconds, items, took), ageing(site), site.notes)
+        return Comparison(standings(seconds, items, took), aged, site.notes)
 
     @contextmanager
     def _batcher(self, name: str, learnt: Objective) -> Iterator[Batcher]:

@@ -222,7 +222,7 @@ class Job:
     def calls_per_score(self) -> float:
         """Before a survey, one for each agent, and one more for code, which may use tools."""
         if world := self.task.world:
-            return max(1, CALLS_PER_STEP * world.most_steps)
+            return max(1, CALLS_PER_STEP * min(world.most_steps, 100))
         guess = len(self.seed.agents) + bool(self.task.code)
         return (self.survey.calls if self.survey else guess) + (self.task.spec.metric == "judge")
 

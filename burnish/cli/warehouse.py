@@ -26,18 +26,18 @@ def batch(
     """Put a day's orders into batches."""
     with exit_status(as_json):
         batched = api.batch(task, orders, batcher)
-        lines = batched.lines()
-        with writing(out):
-            header = ",".join(lines[0]).encode()
-            if out.is_file() and out.stat().st_size and header not in out.read_bytes()[:99]:
-                raise BadInput(f"{out}: holds something other than batches; give another --out")
-            with out.open("w", encoding="utf-8", newline="") as file:
-                tables.print_csv(lines, file)
         if picture:
             from burnish.report.pictures import save
             from burnish.report.routes import routes
 
             save(routes(batched), picture)
+        lines = batched.lines()
+        with writing(out):
+            before = out.read_bytes().splitlines()[:1] if out.is_file() else []
+            if before not in ([], [",".join(lines[0]).encode()]):
+                raise BadInput(f"{out}: holds something other than batches; give another --out")
+            with out.open("w", encoding="utf-8", newline="") as file:
+                tables.print_csv(lines, file)
     if as_json:
         return tables.print_json(batched.summary | {"out": str(out)})
     source = "simulated times" if batched.simulated else "your log"
@@ -70,8 +70,9 @@ def batchers(
             for one in found.batchers
         ]
     )
-    display.say("\nA model of picking time, days after it was fitted; then seconds per item:")
-    tables.print_table([{k: v and round(v, 3) for k, v in vars(a).items()} for a in found.ageing])
+    if ages := [{k: v and round(v, 3) for k, v in vars(age).items()} for age in found.ageing]:
+        display.say("\nA model of picking time, days after it was fitted; then seconds per item:")
+        tables.print_table(ages)
     return display.say("\n".join(f"Note: {note}" for note in found.notes))
 
 

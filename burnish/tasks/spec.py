@@ -73,10 +73,10 @@ class Data(Strict):
 class Environment(Used):
     use: Text
     settings: dict[str, Any] = Field({}, alias="with")
-    seeds: int = Field(1000, ge=2, le=100_000)
+    seeds: int | None = Field(None, ge=2, le=100_000)
     """Its layouts are those of the seeds below this."""
     holdout: float = Field(0.2, gt=0, lt=1)
-    steps: PositiveInt = 50
+    steps: PositiveInt | None = None
     discount: float | None = Field(None, gt=0, le=1)
 
 

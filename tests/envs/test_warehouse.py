@@ -120,17 +120,25 @@ def test_a_run_is_gated_by_seconds_per_item_and_says_that_they_are_simulated(pro
 
 def test_a_new_day_becomes_a_csv_and_a_picture(project):
     path = warehouse(project)
-    new = [(f"=order {n // 2}", f"sku {n}", 90 + n % 3, n % 7) for n in range(40)]
-    project.rows(new, "new.csv", ("Order", "SKU", "x", "y"))
+    new = [
+        (f"=order {n // 2}", f"sku {n}", 90 + n % 3, n % 7, n % 3, 1, f"1/4/26 8:{n:02}")
+        for n in range(40)
+    ]
+    for names in (("aisle", "qty"), ("lane", "quantity")):
+        project.rows(new, "new.csv", ("Order", "SKU", "x", "y", *names, "day"))
+        assert "there is no column" in project.command("batch", path, "new.csv").stderr
+    project.rows(new, "new.csv", ("Order", "SKU", "x", "y", "aisle", "quantity", "day"))
     for _ in range(2):
         summary = project.json("batch", path, "new.csv", "--picture", "routes.svg")
     assert summary["seconds_per_item"] <= summary["first_come_seconds_per_item"]
+    assert summary["batches"] <= 4
     written = list(csv.DictReader((project.folder / "batches.csv").read_text().splitlines()))
     assert sorted(row["sku"] for row in written) == sorted(line[1] for line in new)
     assert len({(row["order"], row["batch"]) for row in written}) == 20
     assert all(row["order"].startswith("'=") for row in written)
     assert "<svg" in (project.folder / "routes.svg").read_text()
-    assert "something other" in project.command("batch", path, "--out", "lines.csv").stderr
+    project.write("batches.csv", ",".join([*written[0], "seconds"]))
+    assert "something other" in project.command("batch", path).stderr
     assert "did you mean 'savings'" in project.command("batch", path, "--batcher", "saving").stderr
 
 
@@ -140,7 +148,12 @@ def test_batchers_are_compared_and_the_model_is_aged(project, endpoint):
     found = {one["batcher"]: one for one in made["batchers"]}
     assert (next(iter(found)), list(found)[-1]) == ("learnt", "first_come")
     assert found["untuned"]["by_day"] == found["shortlist"]["by_day"]
-    assert [aged["days"] for aged in made["ageing"]] == [6, 3, 0, 0]
+    assert [aged["days"] for aged in project.json("batchers", project.path)["ageing"]] == [
+        6,
+        3,
+        0,
+        0,
+    ]
 
 
 def test_with_a_log_the_times_are_the_owners(project):
@@ -157,8 +170,11 @@ def test_with_a_log_the_times_are_the_owners(project):
     aisles = sum(len({n.aisle for o in b.orders for n in o.lines}) for b in batched.batches)
     assert sum(batch.seconds for batch in batched.batches) == pytest.approx(100 * aisles)
     project.rows(log[:9], "log.csv", header)
-    with pytest.raises(burnish.BadInput, match="hold 3 timed trips, and a model"):
-        load_task(path)
+    with pytest.raises(burnish.BadInput, match="timed trips, and a model"):
+        burnish.batchers(path)
+    project.rows([row for row in log if row[0] >= list(DAYS)[-3]], "log.csv", header)
+    assert "Nothing can be trained" in load_task(path).split.notes[0]
+    assert burnish.batch(path).batches
     project.rows([*log, (*log[0][:3], 1)], "log.csv", header)
     with pytest.raises(burnish.BadInput, match=rf"log.csv:{len(log) + 2}: batch '0' has 1 seconds"):
         burnish.check(path)
@@ -172,6 +188,7 @@ def test_with_a_log_the_times_are_the_owners(project):
         (("2026-03-02", "z", "p", 0, 1, 2, "A"), {}, "LAST: a quantity is a whole number"),
         (("soon", "z", "p", 1, 1, 2, "A"), {}, "LAST: 'soon' is no date"),
         (("2026-03-02", "z", "p", 99, 1, 2, "A"), {"cart_items": 50}, "LAST: order 'z' has 99"),
+        (("2026-03-02", "z", "p", 1, 99, 2, "A01"), {}, "LAST: aisle 'A01' is at x = 99"),
         (LINES[0], {"columns": {"zone": "area"}}, "lines.csv:2: there is no column 'area'"),
         (LINES[0], {"columns": {"skew": "sku"}}, "env.with.columns.skew"),
         (LINES[0], {"cart_orders": 0}, r"task.yaml:\d+: env.with.cart_orders"),
@@ -191,16 +208,16 @@ def test_dates_and_decimals_are_read_as_people_write_them_or_refused_if_ambiguou
     with pytest.raises(
         burnish.BadInput, match=r"a.csv:2: '03/04/2026' may be 2026-03-04 or 2026-04-03"
     ):
-        read_orders(path, Format())
+        read_orders(path, Format(columns={"quantity": None}))
     path.write_text(path.read_text().replace("03/", "30/"))
-    (order,) = read_orders(path, Format())[date(2026, 4, 30)]
+    (order,) = read_orders(path, Format(columns={"quantity": None}))[date(2026, 4, 30)]
     assert (order.name, order.lines[0].x) == ("007", 1.5)
 
 
 def test_the_public_file_loads(project):
     if not (path := DATA / "warehouse_picking/df_lines.csv").exists():
         pytest.skip("needs the shared data")
-    columns = {"order": "OrderNumber", "day": "DATE", "location": "Coord", "aisle": "Alley_Number"}
+    columns = {"order": "OrderNumber", "day": "DATE", "location": "Coord", "quantity": "PCS"}
     days = read_orders(path, Format(columns=columns))
     assert (min(days), len(days)) == (date(2018, 12, 1), 16)
     assert sum(len(order.lines) for orders in days.values() for order in orders) == 5000

@@ -1,5 +1,6 @@
 """How a virtual warehouse holds up, days after it was fitted."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date, timedelta
 from functools import cache
@@ -9,6 +10,7 @@ from burnish.envs.warehouse import virtual
 from burnish.envs.warehouse.batchers import local_search
 from burnish.envs.warehouse.pool import EXPERT, Objective
 from burnish.envs.warehouse.site import Site
+from burnish.errors import BadInput
 
 AGES = (1, 5, 10, 15)
 
@@ -36,11 +38,11 @@ def ageing(site: Site) -> list[Aged]:
 
     def at(age: int) -> Aged:
         ends = {day: day - timedelta(age - 1) for day in site.held_out if day in logged}
-        models = {
-            d: learnt(end)
-            for d, end in ends.items()
-            if sum(n < end for n in logged) >= virtual.DAYS
-        }
+        models = {}
+        for day, end in ends.items():
+            with suppress(BadInput):  # Too few trips.
+                if sum(earlier < end for earlier in logged) >= virtual.DAYS:
+                    models[day] = learnt(end)
         if not models:
             return Aged(age, 0)
         return Aged(

@@ -50,8 +50,7 @@ def local_search(pool: Pool, objective: Objective) -> Array:
     dealer = Dealer(pool)
 
     def descend(batches: Array) -> Array:
-        while deals := list(dealer.best(batches, objective)):
-            batches = max(deals, key=lambda deal: deal.gain).made(batches)
+        batches = dealer.deal_while_it_pays(batches, objective)
         swapped = swap_while_it_pays(pool, batches, objective)
         return batches if np.array_equal(swapped, batches) else descend(swapped)
 

@@ -17,13 +17,12 @@ from burnish.errors import BadInput
 
 FASTEST = 2.0
 """The seconds per item that would score 1. A score is this over the seconds per item."""
+DISCOUNT = 0.3
+"""A good move leaves less to gain later, so a long view would hide what it was worth."""
 KEEP = "keep"
 
 
 class Warehouse:
-    discount = 0.3
-    """A good move leaves less to gain later, so a long view would hide what it was worth."""
-
     def __init__(
         self,
         orders: Path | None = None,
@@ -36,10 +35,16 @@ class Warehouse:
         wave: Annotated[int, Field(ge=2, le=2000)] = 400,
         test_days: PositiveInt = 10,
     ) -> None:
+        self.orders = orders
         self.format = Format(columns=columns, day_format=day_format, encoding=encoding)
         stamps = tuple(path.stat().st_mtime_ns for path in (orders, log) if path and path.exists())
         capacity = Capacity(cart_orders, cart_items)
         self.site, self._waves = _load(orders, log, self.format, capacity, wave, test_days, stamps)
+        self.defaults = {
+            "seeds": len(self._waves),
+            "steps": wave + cart_orders,
+            "discount": DISCOUNT,
+        }
 
     @property
     def notes(self) -> list[str]:
@@ -53,6 +58,7 @@ class Warehouse:
         return self._waves[seed % len(self._waves)][0] in self.site.held_out
 
     def reset(self, *, seed: int) -> tuple[str, Info]:
+        _ = self.site.referee  # A log that is too thin for the gate is found before any training.
         self._day, _, pool = self._waves[seed % len(self._waves)]
         self._search = Steering(pool)
         self._first = self._learnt()

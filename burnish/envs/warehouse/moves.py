@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -46,14 +47,29 @@ class Dealer:
 
     def best(self, batches: Array, objective: Objective) -> Iterator[Deal]:
         """For each sorting, the deal that gains most, if any gains."""
+        for deals in self._gainful(batches, objective):
+            yield from deals[:1]
+
+    def deal_while_it_pays(self, batches: Array, objective: Objective) -> Array:
+        """In each round, the best deals that share no batch."""
+        while deals := list(chain(*self._gainful(batches, objective))):
+            dealt: set[int] = set()
+            for deal in sorted(deals, key=lambda deal: -deal.gain):
+                if dealt.isdisjoint(deal.pair):
+                    dealt.update(deal.pair)
+                    batches = deal.made(batches)
+        return batches
+
+    def _gainful(self, batches: Array, objective: Objective) -> Iterator[list[Deal]]:
+        """For each sorting, its best few."""
         pool, pairs = self._pool, np.stack(np.triu_indices(len(batches), 1), -1)
         now = pool.costs(batches, objective)[pairs].sum(-1)
         both = batches[pairs].reshape(len(pairs), 2 * pool.width)
         for name, ranks in self._ranks.items() if len(pairs) else ():
             halves = np.take_along_axis(both, ranks[both].argsort(), -1).reshape(-1, 2, pool.width)
             gains = now - pool.costs(halves, objective).sum(-1)
-            if gains[n := gains.argmax()] > LEAST_GAIN:
-                yield Deal(name, pairs[n], halves[n], float(gains[n]))
+            best = np.argsort(-gains, kind="stable")[: 2 * len(batches)]
+            yield [Deal(name, pairs[n], halves[n], gains[n]) for n in best if gains[n] > LEAST_GAIN]
 
 
 def swap_while_it_pays(pool: Pool, batches: Array, objective: Objective) -> Array:

@@ -18,12 +18,13 @@ DAY_FORMATS = ("%Y-%m-%d", "%Y/%m/%d", "%m/%d/%Y", "%d/%m/%Y", "%d.%m.%Y", "%m/%
 
 
 class Columns(Strict):
-    """The file's name for each. `quantity`, `aisle` and `zone` may be absent, unless named here."""
+    """The file's name for each. `aisle` and `zone` may be absent, unless named here."""
 
     order: str = "order"
     day: str = "day"
     sku: str = "sku"
-    quantity: str = "quantity"
+    quantity: str | None = "quantity"
+    """None if each line is one item."""
     x: str = "x"
     y: str = "y"
     location: str | None = None
@@ -71,7 +72,7 @@ class Trip:
 
 def read_orders(path: Path, form: Format) -> dict[date, list[Order]]:
     """By day. Within one, they came in the file's order."""
-    records = list(_records(path, form, ["order", "day", "sku", *_whereabouts(form)], _OPTIONAL))
+    records = list(_records(path, form, ["day", *_of_a_line(form)], _OPTIONAL))
     days = _days({cells["day"]: place for place, cells in reversed(records)}, form)
     by_day = defaultdict(list)
     for record in records:
@@ -79,11 +80,13 @@ def read_orders(path: Path, form: Format) -> dict[date, list[Order]]:
     return {day: _orders(by_day[day]) for day in sorted(by_day)}
 
 
-def read_new_orders(path: Path, form: Format) -> dict[str, list[Order]]:
-    """By the day as it is written, which may be left out."""
+def read_new_orders(path: Path, form: Format, earlier: Path | None) -> dict[str, list[Order]]:
+    """By the day as it is written, which may be left out. The floor must be named as `earlier`."""
+    named = next(_records(earlier, form, ["order"], _OPTIONAL))[1] if earlier else {}
+    needed = [*_of_a_line(form), *(key for key in _OPTIONAL if key in named)]
     by_day = defaultdict(list)
-    for record in _records(path, form, ["order", "sku", *_whereabouts(form)], _OPTIONAL, "day"):
-        by_day[record[1].get("day", "")].append(record)
+    for record in _records(path, form, needed, () if earlier else _OPTIONAL, "day"):
+        by_day[_without_time(record[1].get("day", ""))].append(record)
     return {day: _orders(records) for day, records in by_day.items()}
 
 
@@ -93,6 +96,7 @@ def read_log(path: Path, form: Format, days: Mapping[date, list[Order]]) -> dict
     dates = _days({cells["day"]: place for place, cells in reversed(records)}, form)
     known = {(day, order.name): order for day, orders in days.items() for order in orders}
     members: dict[tuple[date, str], dict[str, Order]] = defaultdict(dict)
+    batch_of: dict[tuple[date, str], str] = {}
     times: dict[tuple[date, str], float] = {}
     for place, cells in records:
         day, name, seconds = dates[cells["day"]], cells["order"], _number(place, cells["seconds"])
@@ -101,6 +105,9 @@ def read_log(path: Path, form: Format, days: Mapping[date, list[Order]]) -> dict
         if seconds <= 0 or times.setdefault((day, cells["batch"]), seconds) != seconds:
             need = "every row of a batch gives its whole time, above 0"
             raise BadInput(f"{place}: batch '{cells['batch']}' has {seconds:g} seconds; {need}")
+        if batch_of.setdefault((day, name), cells["batch"]) != cells["batch"]:
+            fix = "give each part of a split order a number of its own, in both files"
+            raise BadInput(f"{place}: order '{name}' stands in two batches; {fix}")
         members[day, cells["batch"]][name] = known[day, name]
     trips = defaultdict(list)
     for key in sorted(times):
@@ -108,12 +115,13 @@ def read_log(path: Path, form: Format, days: Mapping[date, list[Order]]) -> dict
     return dict(trips)
 
 
-_OPTIONAL = ("quantity", "aisle", "zone")
+_OPTIONAL = ("aisle", "zone")
 _Record = tuple[str, dict[str, str]]
 
 
-def _whereabouts(form: Format) -> list[str]:
-    return ["location"] if form.columns.location else ["x", "y"]
+def _of_a_line(form: Format) -> list[str]:
+    counted = ["quantity"] if form.columns.quantity else []
+    return ["order", "sku", *counted, *(["location"] if form.columns.location else ["x", "y"])]
 
 
 def _records(
@@ -131,7 +139,8 @@ def _records(
         elif key in needed or (key in optional and key in form.columns.model_fields_set):
             raise BadInput(
                 f"{table.records[0][0]}: there is no column '{name}' for the {key}; "
-                f"{suggest(name, table.columns)} (env.with.columns.{key} names it)"
+                f"{suggest(name, table.columns)} (env.with.columns.{key} names it"
+                + ("; null makes each line one item)" if key == "quantity" else ")")
             )
     for place, record in table.records:
         cells = {key: as_text(record.get(column)) for key, column in found.items()}
@@ -168,6 +177,10 @@ def _number(place: str, text: str) -> float:
     raise BadInput(f"{place}: {text!r} is not a number")
 
 
+def _without_time(day: str) -> str:
+    return re.sub(r"[ T,]+\d{1,2}:\d\d.*", "", day)
+
+
 def _days(places: Mapping[str, str], form: Format) -> dict[str, date]:
     """`places` holds where each text first stands. One format must fit all, in one way."""
     readings = []
@@ -175,7 +188,7 @@ def _days(places: Mapping[str, str], form: Format) -> dict[str, date]:
         readings.append(read := dict[str, date]())
         for text in places:
             with suppress(ValueError):
-                whole = text if form.day_format else re.split("[ T]", text)[0]
+                whole = text if form.day_format else _without_time(text)
                 read[text] = datetime.strptime(whole, pattern).date()
     best, fix = max(readings, key=len), 'set env.with.day_format, such as "%d/%m/%Y"'
     for text in (text for text in reversed(list(places)) if text not in best):

@@ -65,7 +65,9 @@ class Pool:
 
     def __init__(self, floor: Floor, orders: Sequence[Order], capacity: Capacity) -> None:
         self.floor, self.orders, self.capacity = floor, orders, capacity
-        self.blank, self.width = len(orders), min(capacity.orders, len(orders))
+        smallest = np.cumsum(sorted(order.items for order in orders))
+        self.blank = len(orders)
+        self.width = min(capacity.orders, int((smallest <= (capacity.items or np.inf)).sum()))
         depth = np.zeros((len(orders) + 1, len(floor.aisles)), np.float32)
         for row, order in zip(depth, orders, strict=False):
             for line in order.lines:

@@ -14,6 +14,8 @@ from burnish.envs.warehouse.pool import Array, Capacity, Objective, Pool
 from burnish.envs.warehouse.simulator import simulate
 from burnish.errors import BadInput
 
+WIDEST_AISLE = 10.0
+
 
 @dataclass(frozen=True)
 class Site:
@@ -27,7 +29,15 @@ class Site:
     """Orders of a new day, which may reach aisles that the others did not."""
 
     def __post_init__(self) -> None:
+        first: dict[str, float] = {}
         for order in chain(*self.days.values(), self.arriving):
+            for line in order.lines:
+                if abs(first.setdefault(line.aisle, line.x) - line.x) > WIDEST_AISLE:
+                    raise BadInput(
+                        f"{order.place}: aisle '{line.aisle}' is at x = {line.x:g} here, and at "
+                        f"{first[line.aisle]:g} before; aisles run along y, in metres, and each "
+                        "needs a name of its own"
+                    )
             if order.items > (most := self.capacity.items or order.items):
                 raise BadInput(
                     f"{order.place or 'generated orders'}: order '{order.name}' has {order.items} "
@@ -40,8 +50,10 @@ class Site:
 
     @cached_property
     def held_out(self) -> list[date]:
-        """The latest days, and at most half of all."""
-        return list(self.days)[len(self.days) - min(self.test_days, len(self.days) // 2) :]
+        """From the last few logged days on, which are at most half of those."""
+        logged = list(self.log or self.days)
+        first = logged[-max(1, min(self.test_days, len(logged) // 2))]
+        return [day for day in list(self.days)[1:] if day >= first]
 
     def waves(self, orders: Sequence[Order]) -> list[Pool]:
         """As they came. Batching one wave at a time keeps the work in proportion to the orders."""
@@ -77,13 +89,17 @@ class Site:
 
     def seconds(self, day: date, pool: Pool, batches: Array) -> float:
         """The ground truth. With a log, it is a second model, of the held-out days alone."""
-        if self.log is not None:
-            return float(pool.costs(batches, self._referee).sum())
+        if self.referee:
+            return float(pool.costs(batches, self.referee).sum())
         return sum(simulate(self.floor, day, orders) for orders in pool.contents(batches))
 
     @cached_property
     def notes(self) -> list[str]:
-        miss = virtual.error(self.floor, self.virtual, self.trips(self.held_out))
+        try:
+            model, _ = self.virtual, self.referee
+        except BadInput as error:  # New orders can be batched all the same.
+            return [f"Nothing can be trained or compared yet: {error}."]
+        miss = virtual.error(self.floor, model, self.trips(self.held_out))
         truth = "simulated, since there is no log"
         if self.log is not None:
             truth = "from a second model, fitted to the held-out days' log alone"
@@ -93,8 +109,9 @@ class Site:
         ]
 
     @cached_property
-    def _referee(self) -> Objective:
-        return self._fitted(self.held_out, f"the days from {self.held_out[0]} on")
+    def referee(self) -> Objective | None:
+        which = f"the days from {self.held_out[0]} on"
+        return self._fitted(self.held_out, which) if self.log else None
 
     def _fitted(self, days: Sequence[date], which: str) -> Objective:
         if len(trips := self.trips(days)) < virtual.FEWEST_TRIPS:
