@@ -41,6 +41,11 @@ def house(goal: str, robots: int = 1) -> dict:
     }
 
 
+def short(**nodes: dict) -> dict:
+    method = {"use": "ppo", "with": {"begin": {"updates": 14}} | nodes}
+    return {"method": method, "gate": {"rows": LAYOUTS}}
+
+
 def held_out(count: int, **keys) -> list[Scene]:
     task = load_task(EXAMPLE, keys)
     env = task.world.make()
@@ -117,7 +122,7 @@ def measured(home: Path, version: int, goal: str, robots: int = 1, *, drawn: boo
 
 def transfer(work: Path) -> None:
     for goal in (SALMON, WATER):
-        once(work / goal, "kind = 'run'", burnish.run, EXAMPLE, **house(goal))
+        once(work / goal, "kind = 'run'", burnish.run, EXAMPLE, **house(goal), **short())
     print("kind | trained on | tried on | untuned: likeliest | drawn | tuned: likeliest | drawn")
     for kind, trained, tried in TABLE:
         sides = (measured(work / trained, version, tried, drawn=True) for version in (0, 1))
@@ -134,8 +139,7 @@ def robots(work: Path) -> None:
     print(f"planned: {alone:.1f} steps for one, {pair:.1f} for two; fewer in {faster}/{len(plans)}")
     print("one robot:", measured(work / "seed-0", 1, job, drawn=False), flush=True)
     for credit in ("independent", "summed"):
-        method = {"use": "ppo", "with": {"advantage": {"credit": credit}}}
-        keys = {"method": method, "gate": {"rows": LAYOUTS}, **house(job, 2)}
+        keys = short(advantage={"credit": credit}, rollout={"repeats": 4}) | house(job, 2)
         run = once(home := work / credit, "kind = 'run'", burnish.run, EXAMPLE, **keys)
         print(
             f"two robots, {credit}: {run.baseline:.2f} -> {run.score:.2f} on {run.rows} "

@@ -15,7 +15,7 @@ from bench import POLICY, once, seconds_of
 
 import burnish
 
-GAMES = 120
+GAMES = 100
 
 
 def make(path: Path) -> None:
@@ -40,7 +40,10 @@ def main() -> None:
         "env": env | {"steps": 6},
         "prompt": "You play a text game. Give your next command.",
         "model": {"local": POLICY},
-        "method": {"use": "ppo", "with": {"begin": {"updates": 12}, "rollout": {"layouts": 12}}},
+        "method": {
+            "use": "ppo",
+            "with": {"begin": {"updates": 12}, "rollout": {"layouts": 10, "repeats": 12}},
+        },
     }
     (path := work / "task.yaml").write_text(json.dumps(task, indent=2))
     run = once(home := work / "history", "kind = 'run'", burnish.run, path)
