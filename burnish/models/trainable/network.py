@@ -18,6 +18,8 @@ Chat = Sequence[Mapping[str, str]]
 
 PACK = {"cpu": 192, "cuda": 2048}
 """The tokens of one pass. Attention costs their square, and a small pass wastes a GPU."""
+SIZES = 16
+"""A pass is padded to a multiple of this, since the CPU's kernels are compiled for each shape."""
 
 
 class TooLong(ValueError):
@@ -97,6 +99,7 @@ class Network:
         tree = Tree()
         paths = [path for question in questions for path in tree.ask(question)]
         row_of = {node: row for row, node in enumerate(sorted(set(chain(*paths))))}
+        tree.pad(SIZES)
         with self.trunk.reading(tree.keys) if self.trunk else nullcontext():
             logits = self._logits(tree, list(row_of))
         rows = self._tensor([row_of[node] for node in chain(*paths)])
@@ -120,7 +123,8 @@ class Network:
         logs: dict[int, dict[int, float]] = {}
         fresh, leaders = sorted(set(ends)), []
         while fresh:
-            rows = self._logits(tree, fresh, cache).log_softmax(-1, dtype=torch.float32)
+            tree.pad(SIZES)
+            rows = self._logits(tree, fresh, cache)[: len(fresh)].log_softmax(-1, dtype=torch.float32)
             for node, row in zip(fresh, rows[:, alphabet].tolist(), strict=True):
                 logs[node] = dict(zip(alphabet, row, strict=True))
             ranks = [_ranked(tree, *pair, logs) for pair in zip(questions, ends, strict=True)]
@@ -136,7 +140,7 @@ class Network:
         return list(zip(leaders, read, strict=True))
 
     def _logits(self, tree: Tree, nodes: Sequence[int], cache: Any = None) -> torch.Tensor:
-        """Of the tokens after these nodes. What `cache` holds of the tree is not read again."""
+        """After these nodes, and then some padding. What `cache` holds is not read again."""
         if self.halted.is_set():
             raise InterruptedError
         start, dtype = cache.get_seq_length() if cache else 0, self.model.dtype
@@ -145,7 +149,7 @@ class Network:
             input_ids=self._tensor([tree.tokens[start:]]),
             position_ids=self._tensor([tree.positions[start:]]),
             attention_mask=(blind.to(dtype) * torch.finfo(dtype).min)[None, None],
-            logits_to_keep=self._tensor(nodes) - start,
+            logits_to_keep=self._tensor([*nodes, *[start] * (-len(nodes) % (SIZES // 2))]) - start,
             cache=cache,
             use_cache=cache is not None,
         ).logits.squeeze(0)

@@ -52,12 +52,14 @@ class Tree:
         for token in tokens:
             node = self._children.setdefault((parent := path[-1], token, after == ROOT), len(self))
             if node == len(self):
-                self.positions.append(0 if parent == ROOT else self.positions[parent] + 1)
-                self.keys.append(hash((0 if parent == ROOT else self.keys[parent], token)))
-                self._parents.append(parent)
-                self.tokens.append(token)
+                self._grow(parent, token)
             path.append(node)
         return path
+
+    def pad(self, multiple: int) -> None:
+        """With nodes that no other attends to."""
+        while len(self) % multiple:
+            self._grow(ROOT, 0)
 
     def known(self, tokens: Sequence[int], after: int) -> list[int]:
         """As `add` for an option, but only as far as the tree holds it."""
@@ -80,3 +82,9 @@ class Tree:
             if parent != ROOT:
                 sees[node] |= sees[parent]
         return sees
+
+    def _grow(self, parent: int, token: int) -> None:
+        self.positions.append(0 if parent == ROOT else self.positions[parent] + 1)
+        self.keys.append(hash((0 if parent == ROOT else self.keys[parent], token)))
+        self._parents.append(parent)
+        self.tokens.append(token)
