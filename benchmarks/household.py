@@ -32,7 +32,7 @@ TABLE = [
     ("new plan", WATER, SALMON),
     ("new plan", SALMON, WATER),
 ]
-LAYOUTS = 40
+LAYOUTS = 30
 
 
 def house(goal: str, robots: int = 1) -> dict:
@@ -42,7 +42,7 @@ def house(goal: str, robots: int = 1) -> dict:
 
 
 def short(**nodes: dict) -> dict:
-    method = {"use": "ppo", "with": {"begin": {"updates": 14}} | nodes}
+    method = {"use": "ppo", "with": {"begin": {"updates": 10}} | nodes}
     return {"method": method, "gate": {"rows": LAYOUTS}}
 
 

@@ -42,7 +42,7 @@ def main() -> None:
         "model": {"local": POLICY},
         "method": {
             "use": "ppo",
-            "with": {"begin": {"updates": 12}, "rollout": {"layouts": 10, "repeats": 12}},
+            "with": {"begin": {"updates": 10}, "rollout": {"layouts": 10, "repeats": 12}},
         },
     }
     (path := work / "task.yaml").write_text(json.dumps(task, indent=2))

@@ -291,6 +291,8 @@ class Job:
         spec, rows = self.task.spec, self.task.split.train
         row = fmean(len(row.input) + len("".join(row.answers[:1])) for row in rows) / 4 + 10
         read, written = len(spec.prompt) / 4 + row + min(8 * row, 3000), self.task.reply_limit / 8
+        if self.task.world:  # An observation, and an action.
+            read, written = len(spec.prompt) / 4 + 100, 16
         if price := spec.model.price:
             return read + written, (read * price.input + written * price.output) / 1e6
         return read + written, 0.0 if spec.model.local else None

@@ -10,6 +10,9 @@ from tests.scripted import Scripted
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=60)
 settings.load_profile("seeded")
 
+# Test processes share the cores, and torch's threads would wait on each other.
+os.environ.setdefault("OMP_NUM_THREADS", "1")
+
 # No test may report to the developer's own Prefect server, or read their profile.
 for name in [name for name in os.environ if name.startswith("PREFECT_")]:
     del os.environ[name]
