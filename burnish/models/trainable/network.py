@@ -124,7 +124,9 @@ class Network:
         fresh, leaders = sorted(set(ends)), []
         while fresh:
             tree.pad(SIZES)
-            rows = self._logits(tree, fresh, cache)[: len(fresh)].log_softmax(-1, dtype=torch.float32)
+            rows = self._logits(tree, fresh, cache)[: len(fresh)].log_softmax(
+                -1, dtype=torch.float32
+            )
             for node, row in zip(fresh, rows[:, alphabet].tolist(), strict=True):
                 logs[node] = dict(zip(alphabet, row, strict=True))
             ranks = [_ranked(tree, *pair, logs) for pair in zip(questions, ends, strict=True)]
