@@ -7,7 +7,7 @@ import pytest
 from tests.project import ROOT, WORDS
 from tests.scripted import TOPICS
 
-TEMPLATE = "{% for m in messages %}{{ m.content }} <end> {% endfor %}"
+TEMPLATE = "{% for m in messages %} <end> {{ m.content }}{% endfor %}"
 CORRIDOR = """
 class Corridor:
     def __init__(self, length=3):
@@ -18,7 +18,7 @@ class Corridor:
         return self.look()
 
     def look(self):
-        return f"go {self.goal} {self.place}", {"actions": ["left", "right", "wait"]}
+        return f"{self.place} {self.goal}", {"actions": ["left", "right", "wait"]}
 
     def step(self, action):
         self.place = self.place + 1 if action == self.goal else 0
@@ -49,7 +49,12 @@ def save_tiny(folder, kind="llama"):
 
 
 def ppo(updates, **nodes):
-    settings = {"begin": {"updates": updates, "depth": 0.7}, "update": {"rate": 0.01, "epochs": 2}}
+    """So small a model settles on one action everywhere, unless it is kept curious."""
+    settings = {
+        "begin": {"updates": updates, "depth": 0.7},
+        "rollout": {"layouts": 64, "repeats": 2},
+        "update": {"rate": 0.003, "epochs": 2, "entropy": 0.3},
+    }
     return {
         "use": "ppo",
         "with": {n: settings.get(n, {}) | nodes.get(n, {}) for n in settings | nodes},

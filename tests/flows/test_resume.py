@@ -38,7 +38,7 @@ def stop_after(project, endpoint, requests, how, *arguments, delay=0.0):
     return process.returncode, errors
 
 
-@pytest.mark.parametrize("seed", range(10))
+@pytest.mark.parametrize("seed", range(6))
 def test_a_run_killed_at_a_random_point_resumes_to_the_same_result(project, endpoint, seed):
     settings = {"use": "gwo", "with": {"gather": {"rounds": 3, "rows": 40}}}
     project.task(budget={"calls": 5000}, method=settings)

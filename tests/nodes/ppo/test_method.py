@@ -18,7 +18,7 @@ def weights_of(project):
 
 def test_a_users_environment_is_learnt_gated_reported_and_exported(project):
     in_corridor(project)
-    result = burnish.run(on_tiny(project, method=ppo(12)))
+    result = burnish.run(on_tiny(project, method=ppo(16)))
     assert (result.promoted, result.score, result.episodes["steps"]) == (True, 1, 3)
     assert result.episodes["return"] == pytest.approx(0.95**2)
     assert result.baseline < 0.7
@@ -33,7 +33,7 @@ def test_a_users_environment_is_learnt_gated_reported_and_exported(project):
     assert project.command("export", project.path, "--out", "robot").exit_code == 0
     shutil.rmtree(project.home)
     with burnish.load("robot") as champion:
-        ways = [champion.act(f"go {way} 1", ["wait", "left", "right"]) for way in ("left", "right")]
+        ways = [champion.act(f"1 {way}", ["wait", "left", "right"]) for way in ("left", "right")]
     assert ways == ["left", "right"]
 
     from peft import AutoPeftModelForCausalLM
@@ -100,7 +100,9 @@ def test_minutes_bound_the_training_and_leave_time_for_the_gate(project):
 def test_labels_are_learnt_after_gwo_and_answered_with_a_short_prompt(project):
     pytest.importorskip("burnish.models.local.server", reason="needs the `local` extra")
     project.rows(rows := tickets(200))
-    result = burnish.run(on_tiny(project, method=["gwo", ppo(15)], budget={"calls": 300}))
+    result = burnish.run(
+        on_tiny(project, method=["gwo", ppo(15, update={"rate": 0.01})], budget={"calls": 300})
+    )
     assert (result.promoted, result.winner) == (True, "trained weights")
     assert result.score > 0.9
     assert project.command("ask", project.path, "my new invoice").stdout == "billing\n"
