@@ -14,7 +14,7 @@ from typing import Any, Self
 from anyio.from_thread import BlockingPortal, start_blocking_portal
 from langchain_core.runnables import Runnable, RunnableLambda
 
-from burnish.envs.interface import View
+from burnish.envs.interface import View, are_actions
 from burnish.errors import BadInput, Stopped
 from burnish.flows.export import Export
 from burnish.flows.training import NO_TEXT
@@ -77,10 +77,7 @@ class Champion:
 
     def act(self, observation: str, actions: Sequence[str], *, draw: int | None = None) -> str:
         """Its choice among the valid actions; with a seed to `draw` with, by their chances."""
-        valid = not isinstance(actions, str) and all(
-            isinstance(a, str) and a.strip() for a in actions
-        )
-        if not (self.exported.acts and actions and valid):
+        if not (self.exported.acts and actions and are_actions(actions)):
             raise BadInput(
                 f"{self._source}: `act` takes a list of actions, on a task with an `env`"
             )

@@ -12,7 +12,7 @@ from pathlib import Path
 from burnish.envs.warehouse.ageing import ageing
 from burnish.envs.warehouse.batchers import first_come, local_search, savings
 from burnish.envs.warehouse.env import Warehouse
-from burnish.envs.warehouse.orders import Order, read_new_orders
+from burnish.envs.warehouse.orders import read_new_orders
 from burnish.envs.warehouse.pool import EXPERT, Array, Objective, Pool
 from burnish.envs.warehouse.results import Batch, Batched, Comparison, standings
 from burnish.envs.warehouse.steering import steer
@@ -45,19 +45,19 @@ class Desk:
     def batch(self, orders: Path | None, name: str) -> Batched:
         """Time is estimated from the latest days, held out or not, since nothing is tested here."""
         site = self.env.site
-        latest = {str(day): site.days[day] for day in [max(site.days)]}
+        latest = {str(last := max(site.days)): site.days[last]}
         days = read_new_orders(orders, self.env.format, self.env.orders) if orders else latest
         site = replace(site, arriving=list(chain(*days.values())))
         model = site.learnt()
 
-        def batches(batcher: Batcher, by_day: dict[str, Sequence[Order]]) -> list[Batch]:
-            pools = ((day, pool) for day, own in by_day.items() for pool in site.waves(own))
+        def batches(batcher: Batcher) -> list[Batch]:
+            pools = ((day, pool) for day, own in days.items() for pool in site.waves(own))
             return [
                 one for day, pool in pools for one in Batch.all(day, pool, batcher(pool), model)
             ]
 
         with self._batcher(name, model) as batcher:
-            before, after = (batches(way, dict(days)) for way in (first_come, batcher))
+            before, after = batches(first_come), batches(batcher)
         return Batched(name, after, before, site.floor, simulated=site.log is None)
 
     def compare(self, names: Sequence[str]) -> Comparison:

@@ -132,7 +132,7 @@ class Job:
         # A model that never answered, as when its name was misspelt, has left nothing to mix.
         sql = "SELECT DISTINCT role FROM llm_calls WHERE reply IS NOT NULL"
         answered = {row["role"] for row in query(home, sql, runs=[job.run_id])}
-        if any(home.checkpoint(job.run_id).parent.glob(f"{job.run_id}.*.pt")):
+        if home.checkpoints(job.run_id, ".pt"):
             answered.add("model")
         if changed := changed - ({"model", "teacher"} - answered):
             raise BadInput(

@@ -70,7 +70,7 @@ async def _finish(job: Job, journal: Journal, watch: Watch, crew: Crew) -> None:
             error.run_id = job.run_id
         raise
     revise(journal, status="finished", **asdict(calls.total), **outcome(result))
-    for path in job.home.checkpoint(job.run_id).parent.glob(f"{job.run_id}.*"):
+    for path in job.home.checkpoints(job.run_id):
         path.unlink()
 
 

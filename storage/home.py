@@ -73,6 +73,10 @@ class Home:
     def checkpoint(self, run_id: str) -> Path:
         return self.path / "checkpoints" / f"{run_id}.sqlite"
 
+    def checkpoints(self, run_id: str, ending: str = "") -> list[Path]:
+        """A run's graph state, and any weights that it is training."""
+        return list(self.checkpoint(run_id).parent.glob(f"{run_id}.*{ending}"))
+
     def lock(self, kind: str, name: str) -> BaseFileLock:
         """An operating-system lock, which a killed process releases."""
         return FileLock(self.path / "locks" / f"{kind}-{digest(name)}", thread_local=False)

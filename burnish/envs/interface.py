@@ -95,7 +95,7 @@ class Episode:
         if not isinstance(text, str) or not isinstance(info, Mapping):
             raise TypeError("the observation should be text, and the info a dict")
         actions = info.get("actions", ())
-        if isinstance(actions, str) or not all(isinstance(a, str) and a.strip() for a in actions):
+        if not are_actions(actions):
             raise TypeError(f"info['actions'] should be a list of texts, and is {actions!r}")
         self.view = View(text, tuple(dict.fromkeys(actions)))
         self.robot = int(info.get("robot", 0))
@@ -111,6 +111,10 @@ class Episode:
         except Exception as error:
             where = f"{self._world.name}, at step {self.steps + 1} with seed {self._seed}"
             raise EnvFailed(f"the environment {where}: {described(error)}") from error
+
+
+def are_actions(given: Any) -> bool:
+    return not isinstance(given, str) and all(isinstance(a, str) and a.strip() for a in given)
 
 
 def _parts(method: str, result: object, shape: str) -> tuple[Any, ...]:

@@ -27,7 +27,6 @@ log = logging.getLogger("burnish")
 
 @dataclass(frozen=True)
 class Setup:
-    name: str
     rank: int
     depth: float
     modules: tuple[str, ...]
@@ -106,7 +105,7 @@ class Workshop:
             self._calls.note_time()
 
     def _path(self, setup: Setup, checkpoint: int) -> Path:
-        return self._home.checkpoint(self._run_id).with_suffix(f".{setup.name}.{checkpoint}.pt")
+        return self._home.checkpoint(self._run_id).with_suffix(f".{setup.seed:x}.{checkpoint}.pt")
 
     def _open(self, setup: Setup, checkpoint: int) -> "Trainer":
         from burnish.models.trainable.trainer import Trainer

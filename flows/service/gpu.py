@@ -6,6 +6,7 @@ Both sides share the history. Whatever goes wrong there, the run goes on here fr
 import asyncio
 import time
 from contextlib import suppress
+from pathlib import Path
 from uuid import UUID
 
 import httpx
@@ -84,11 +85,9 @@ class GpuStep:
     async def wait(self) -> None:
         """For as long as a worker is training this run, and shows progress."""
         home, run_id, since = self._job.home, self._job.run_id, time.monotonic()
-        saved: set[str] = set()
+        saved: set[Path] = set()
         while home.is_locked(GPU, run_id):
-            if (
-                now := {p.name for p in home.checkpoint(run_id).parent.glob(f"{run_id}.*")}
-            ) != saved:
+            if (now := set(home.checkpoints(run_id))) != saved:
                 saved, since = now, time.monotonic()
             if time.monotonic() - since > SILENT_SECONDS:
                 raise Stopped("the GPU step has saved nothing for an hour; stop its worker")

@@ -49,11 +49,10 @@ def start_training(
         decoding=written.decoding,
         adapter=adapter,
     )
-    seed = ctx.random.getrandbits(32)
     return Course(
         Candidate({SOLO: pupil}, "before training", (candidate.id,)),
         adapter,
-        Setup(f"{seed:x}", rank, depth, modules, seed, start or None),
+        Setup(rank, depth, modules, ctx.random.getrandbits(32), start or None),
         updates,
         ctx.workshop.minutes,
         ctx.workshop.deadline,

@@ -50,10 +50,14 @@ class House(Strict):
     def of_kind(self, kind: str) -> list[str]:
         return [name for name, thing in self.things.items() if kind in (name, *thing.kinds)]
 
-    def things_for(self, goal: str) -> list[str]:
-        facts = self.goals[goal].needs.items()
-        named = [name for key, value in facts for name in (key.rpartition(".")[0], value)]
-        return [n for n in dict.fromkeys(named + self.goals[goal].things) if n in self.things]
+    def things_for(self, *goals: str) -> list[str]:
+        named: list[str] = []
+        for goal in map(self.goals.__getitem__, goals):
+            named += [
+                n for key, value in goal.needs.items() for n in (key.rpartition(".")[0], value)
+            ]
+            named += goal.things
+        return [name for name in dict.fromkeys(named) if name in self.things]
 
     def job(self, text: str) -> tuple[str, ...]:
         """The goals in a text such as `Heat salmon, and pour the water.`"""

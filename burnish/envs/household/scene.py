@@ -44,7 +44,7 @@ class Scene:
     def draw(cls, house: House, jobs: Sequence[tuple[str, ...]], seed: int) -> "Scene":
         random = Random(seed)
         job, start, facts = random.choice(jobs), random.choice(house.rooms), {}
-        needed = [name for goal in job for name in house.things_for(goal)]
+        needed = house.things_for(*job)
         spare = [name for name in house.of_kind("distractor") if name not in needed]
         present = {*needed, *random.sample(spare, min(house.distractors, len(spare)))}
         for name in filter(present.__contains__, house.things):
@@ -66,7 +66,7 @@ class Scene:
 
     def bare(self) -> "Scene":
         """Without the things that only distract."""
-        needed = {name for goal in self.job for name in self.house.things_for(goal)}
+        needed = self.house.things_for(*self.job)
         kept = {key: value for key, value in self.facts.items() if key.rpartition(".")[0] in needed}
         return replace(self, facts=kept)
 

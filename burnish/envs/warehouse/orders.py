@@ -73,7 +73,7 @@ class Trip:
 def read_orders(path: Path, form: Format) -> dict[date, list[Order]]:
     """By day. Within one, they came in the file's order."""
     records = list(_records(path, form, ["day", *_of_a_line(form)], _OPTIONAL))
-    days = _days({cells["day"]: place for place, cells in reversed(records)}, form)
+    days = _days(records, form)
     by_day = defaultdict(list)
     for record in records:
         by_day[days[record[1]["day"]]].append(record)
@@ -93,7 +93,7 @@ def read_new_orders(path: Path, form: Format, earlier: Path | None) -> dict[str,
 def read_log(path: Path, form: Format, days: Mapping[date, list[Order]]) -> dict[date, list[Trip]]:
     """A row for each order, or for each line, with its batch and that batch's whole time."""
     records = list(_records(path, form, ["order", "day", "batch", "seconds"], ()))
-    dates = _days({cells["day"]: place for place, cells in reversed(records)}, form)
+    dates = _days(records, form)
     known = {(day, order.name): order for day, orders in days.items() for order in orders}
     members: dict[tuple[date, str], dict[str, Order]] = defaultdict(dict)
     batch_of: dict[tuple[date, str], str] = {}
@@ -181,8 +181,9 @@ def _without_time(day: str) -> str:
     return re.sub(r"[ T,]+\d{1,2}:\d\d.*", "", day)
 
 
-def _days(places: Mapping[str, str], form: Format) -> dict[str, date]:
-    """`places` holds where each text first stands. One format must fit all, in one way."""
+def _days(records: Sequence[_Record], form: Format) -> dict[str, date]:
+    """The date of each text. One format must fit all, in one way."""
+    places = {cells["day"]: place for place, cells in reversed(records)}  # Where each first stands.
     readings = []
     for pattern in [form.day_format] if form.day_format else DAY_FORMATS:
         readings.append(read := dict[str, date]())
